@@ -1,0 +1,2 @@
+#!/usr/bin/env node
+require('../scripts/bootstrap/launch.cjs').launch('custom-pi');

@@ -1,0 +1,62 @@
+import { createInterface } from 'node:readline';
+import type { Client } from '../../engine/client.ts';
+import { messageOf } from '../../engine/errors.ts';
+import { MiB } from '../../engine/text/units.ts';
+import { USAGE } from './usage.ts';
+
+const LONGEST_REQUEST = 16 * MiB;
+
+/** Resolves once written, so that a slow reader holds the next call back. */
+export function printJson(value: unknown): Promise<void> {
+  // JSON leaves these as they are, and some terminals obey them.
+  const line = JSON.stringify(value ?? null).replace(/[\x7f-\x9f]/g, (one) => `\\u00${one.charCodeAt(0).toString(16)}`);
+  return new Promise((resolve) => process.stdout.write(`${line}\n`, () => resolve()));
+}
+
+function parse(text: string, what: string): unknown {
+  if (text.length > LONGEST_REQUEST) throw new Error(`${what} is longer than 16 MiB.`);
+  try {
+    // `trim` also takes a byte order mark.
+    return JSON.parse(text.trim());
+  } catch (error) {
+    throw new Error(`${what} is not valid JSON: ${messageOf(error)}`);
+  }
+}
+
+function requestOn(line: string, number: number): { action: string; input: unknown } {
+  const { action, input, ...others } = Object(parse(line, `Line ${number}`));
+  if (typeof action !== 'string') throw new Error(`Line ${number} must look like {"action": "NAME", "input": {}}.`);
+  const [stray] = Object.keys(others);
+  if (stray && input === undefined) throw new Error(`Line ${number} has "${stray}", which belongs inside "input".`);
+  return { action, input: input ?? {} };
+}
+
+async function callEachLine(client: Client, signal: AbortSignal): Promise<number> {
+  let [number, failed] = [0, false];
+  for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+    number += 1;
+    if (!line.trim()) continue;
+    try {
+      const { action, input } = requestOn(line, number);
+      await printJson({ ok: true, result: await client.call(action, input, { signal }) });
+    } catch (error) {
+      failed = true;
+      await printJson({ ok: false, error: messageOf(error) });
+    }
+  }
+  return failed ? 1 : 0;
+}
+
+/** `custom-pi call`. Gives the exit code. */
+export async function call(client: Client, [name, json, ...extra]: string[], signal: AbortSignal): Promise<number> {
+  if (!name) throw new Error(`call needs an action's name.\n\n${USAGE}`);
+  if (extra.length) throw new Error('call takes one JSON argument. Put it in single quotes, as in \'{"id": "bt-1"}\'.');
+  if (name === '-') return callEachLine(client, signal);
+  if (name === '--list') {
+    await printJson(client.actions.map(({ name, description, input, risk }) => ({ name, description, input, risk })));
+    return 0;
+  }
+  const progress = process.stderr.isTTY ? console.error : undefined;
+  await printJson(await client.call(name, json?.trim() ? parse(json, 'The input') : {}, { signal, progress }));
+  return 0;
+}

@@ -1,0 +1,25 @@
+import { Engine } from '../engine/engine.ts';
+import { messageOf } from '../engine/errors.ts';
+import { takeAgentDir } from '../engine/pi/agent-dir.ts';
+import type { EarlyScreen } from '../engine/pi/host.ts';
+import { plainText } from '../engine/text/escapes.ts';
+import { ACTIONS } from '../tools/index.ts';
+import type { Mode } from './cli/mode.ts';
+
+/** The one place that wires the engine, its actions and a front end together. */
+export async function main(allArgs: string[], mode: Mode, early?: EarlyScreen): Promise<void> {
+  try {
+    const { agentDir, args } = takeAgentDir(allArgs);
+    const engine = new Engine(agentDir, ACTIONS);
+    if (mode === 'command') {
+      const { runCommand } = await import('./cli/commands.ts');
+      process.exitCode = await runCommand(engine, args);
+    } else {
+      const { runSession } = await import('./session.ts');
+      await runSession(engine, args, early);
+    }
+  } catch (error) {
+    console.error(`custom-pi: ${plainText(messageOf(error))}`);
+    process.exit(1);
+  }
+}

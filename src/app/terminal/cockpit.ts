@@ -1,0 +1,229 @@
+import { join } from 'node:path';
+import { isKeyRelease } from '@earendil-works/pi-tui';
+import { type Client, createClient } from '../../engine/client.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { messageOf } from '../../engine/errors.ts';
+import type { Stop } from '../../engine/feeds/feed.ts';
+import { LOG_FILE } from '../../engine/paths.ts';
+import type { Conversation, Frame, Size, Stage } from '../../engine/pi/host.ts';
+import { keyLabel } from '../../engine/settings/keys.ts';
+import type { KeyName, PaneName, Settings } from '../../engine/settings/schema.ts';
+import type { Hint } from '../../panes/kit/keys.ts';
+import { SCREEN_COMMANDS } from './commands.ts';
+import type { Desk } from './desk.ts';
+import { Display, terminalSize } from './display.ts';
+import { loadDesk } from './ink/load.ts';
+import { isReply, type Mouse, movedTo, parseMouse } from './input.ts';
+import { Keymap } from './keymap.ts';
+import { arrange, contains, type Layout } from './layout.ts';
+import { statusLine } from './status-line.ts';
+import { divertStrayOutput } from './stray-output.ts';
+
+/** Ink and React load after Pi is up, and after a prompt typed during the start has gone out. */
+const PANES_AFTER_MS = 120;
+const SWEEP_AFTER_MS = 300;
+
+/** The screen around Pi: gives it its room, stacks its frames with the panes', and routes keys and the mouse. */
+export class Cockpit implements Stage {
+  readonly slashCommands = SCREEN_COMMANDS.flatMap(({ slash, title }) =>
+    slash ? { name: slash, description: title } : [],
+  );
+  readonly client: Client;
+  /** Which panes are wanted, and whether any are. */
+  panes: { names: PaneName[]; visible: boolean } = { names: [], visible: true };
+  /** Set by `attach`, before Pi first draws. */
+  conversation!: Conversation;
+  keymap!: Keymap;
+  readonly #engine: Engine;
+  readonly #display = new Display();
+  #frame: Frame = { lines: [], pictures: [] };
+  #settings: Settings | undefined;
+  #colours: unknown;
+  #status = { key: '', line: '' };
+  #desk: Desk | undefined;
+  #loading: Promise<void> | undefined;
+  /** Work, and the keys after it, that waits for the desk to load. */
+  #waiting: (() => void)[] = [];
+  /** Set while the cockpit owns the screen. */
+  #release: Stop | undefined;
+  #paintDue = false;
+  #draggingInPi = false;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    this.client = createClient(engine, { kind: 'person', via: 'terminal' });
+  }
+
+  get layout(): Layout {
+    const visible = this.panes.visible && this.panes.names.length > 0;
+    return arrange(terminalSize(), { visible, width: this.#settings?.panes.width ?? 0 });
+  }
+
+  get isActive(): boolean {
+    return this.#release !== undefined;
+  }
+
+  attach(conversation: Conversation): void {
+    this.conversation = conversation;
+    this.configure();
+  }
+
+  configure(): string[] {
+    const { values } = this.#engine.settings;
+    if (String(values.panes.show) !== String(this.#settings?.panes.show)) this.panes.names = [...values.panes.show];
+    this.#settings = values;
+    this.keymap = new Keymap(values.keys, (key) => this.conversation.bindsKey(key));
+    this.rearrange();
+    return this.keymap.problems;
+  }
+
+  ready(): void {
+    setTimeout(() => this.#withDesk(() => {}), PANES_AFTER_MS).unref();
+    setTimeout(() => void this.#engine.processes.sweep(), SWEEP_AFTER_MS).unref();
+  }
+
+  enter(): void {
+    this.#release = divertStrayOutput(join(this.#engine.agentDir, LOG_FILE));
+    this.#display.invalidate({ lost: true });
+    this.#desk?.arrange();
+  }
+
+  leave(): void {
+    this.#release?.();
+    this.#release = undefined;
+    this.#desk?.arrange();
+  }
+
+  size(): Size {
+    const { width, height } = this.layout.conversation;
+    return { columns: width, rows: height };
+  }
+
+  resized(): void {
+    // The size may be back to what it was, but the terminal has cut or reflowed the screen meanwhile.
+    this.#display.invalidate({ lost: false });
+    this.#desk?.arrange();
+  }
+
+  /** After a change to which panes there are, which may change Pi's room. */
+  rearrange(): void {
+    this.#desk?.arrange();
+    if (this.isActive) this.conversation.redraw();
+  }
+
+  show(frame: Frame): void {
+    this.#frame = frame;
+    const { theme } = this.conversation;
+    if (theme.colors !== this.#colours) {
+      this.#colours = theme.colors;
+      this.#status.key = '';
+      this.#display.setPage(this.conversation.page());
+      this.#desk?.restyle();
+    }
+    this.#paint();
+  }
+
+  /** Paints once the present work is done, however often it is asked for. */
+  repaint(): void {
+    if (this.#paintDue) return;
+    this.#paintDue = true;
+    process.nextTick(() => this.#paintDue && this.#paint());
+  }
+
+  hint(name: KeyName, text: string): Hint[] {
+    return this.keymap
+      .keysOf(name)
+      .slice(0, 1)
+      .map((key) => ({ key: keyLabel(key), text }));
+  }
+
+  input(data: string): void {
+    if (isReply(data)) return this.conversation.input(data);
+    if (this.#waiting.length) return void this.#waiting.push(() => this.input(data));
+    const mouse = parseMouse(data);
+    if (mouse) return this.#mouse(mouse, data);
+    const name = this.keymap.match(data);
+    const command = name && SCREEN_COMMANDS.find(({ key }) => key === name);
+    if (command) {
+      if (!isKeyRelease(data)) this.#withDesk((desk) => command.run(desk, ''));
+    } else if (!this.#desk?.key(data)) {
+      this.conversation.input(data);
+    }
+  }
+
+  command(slashName: string, argument: string): boolean {
+    if (!this.isActive) return false;
+    const command = SCREEN_COMMANDS.find(({ slash }) => slash === slashName);
+    const action = this.client.actions.find(({ slash }) => slash?.name === slashName);
+    // Given all that it needs, an action just runs, and answers in the conversation.
+    if (!command && (!action || (action.slash?.argument && argument))) return false;
+    this.#withDesk((desk) => (action ? desk.overlays.action(action, argument) : command?.run(desk, argument)));
+    return true;
+  }
+
+  #withDesk(work: (desk: Desk) => void): void {
+    if (this.#desk) return work(this.#desk);
+    this.#waiting.push(() => this.#desk && work(this.#desk));
+    this.#loading ??= loadDesk(this)
+      .then((desk) => {
+        this.#desk = desk;
+        desk.arrange();
+      })
+      .catch((error) => {
+        this.#loading = undefined;
+        this.conversation.warn(`The panes could not be loaded: ${messageOf(error)}`);
+      })
+      .finally(() => {
+        for (const waiting of this.#waiting.splice(0)) waiting();
+      });
+  }
+
+  #mouse(mouse: Mouse, data: string): void {
+    const pane = this.layout.conversation;
+    if (this.#draggingInPi && (mouse.kind === 'drag' || mouse.kind === 'release')) {
+      // A selection that began in the conversation stays in it, wherever the pointer goes.
+      this.#draggingInPi = mouse.kind === 'drag';
+      this.conversation.input(movedTo(data, Math.min(mouse.x, pane.width - 1), Math.min(mouse.y, pane.height - 1)));
+    } else if (!this.#desk?.mouse(mouse) && contains(pane, mouse.x, mouse.y)) {
+      if (mouse.kind === 'press') this.#draggingInPi = true;
+      this.conversation.input(data);
+    }
+  }
+
+  #paint(): void {
+    this.#paintDue = false;
+    if (!this.isActive || this.#frame.lines.length === 0) return;
+    const { layout } = this;
+    const desk = this.#desk?.scene();
+    const layers = [{ ...layout.conversation, lines: this.#frame.lines }, ...(desk?.panes ?? [])];
+    const scene = {
+      size: terminalSize(),
+      layers: [
+        ...(desk?.fade ? layers.map((layer) => ({ ...layer, faded: true })) : layers),
+        ...(desk?.overlay ? [desk.overlay] : []),
+        { ...layout.status, lines: [this.#statusLine(layout.status.width)] },
+      ],
+      cursor: this.#desk?.hasKeyboard ? undefined : this.#frame.cursor,
+    };
+    // A terminal draws images above all text, so they would cover an overlay.
+    this.#display.show(scene, desk?.overlay ? [] : this.#frame.pictures);
+  }
+
+  #statusLine(width: number): string {
+    const { focus = 'Pi', notes = [], hints } = this.#desk?.status() ?? {};
+    const status = { focus, notes, hints: hints ?? this.#conversationHints() };
+    const key = JSON.stringify([status, width]);
+    if (key !== this.#status.key) this.#status = { key, line: statusLine(status, width, this.conversation.theme) };
+    return this.#status.line;
+  }
+
+  #conversationHints(): Hint[] {
+    const sidebar = this.layout.sidebar ? 'hide panes' : this.panes.visible ? '' : 'show panes';
+    return [
+      ...this.hint('palette', 'palette'),
+      ...this.hint('help', 'help'),
+      ...this.hint('next_pane', 'panes'),
+      ...(sidebar ? this.hint('hide_panes', sidebar) : []),
+    ];
+  }
+}

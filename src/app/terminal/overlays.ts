@@ -1,0 +1,91 @@
+import type { ActionInfo } from '../../engine/actions/action.ts';
+import { keyLabel } from '../../engine/settings/keys.ts';
+import { actionOverlay } from '../../panes/overlays/action.tsx';
+import { helpOverlay } from '../../panes/overlays/help.tsx';
+import { type Choice, pickerOverlay } from '../../panes/overlays/picker.tsx';
+import { psOverlay } from '../../panes/overlays/ps.tsx';
+import type { Cockpit } from './cockpit.ts';
+import { SCREEN_COMMANDS, type ScreenCommand } from './commands.ts';
+import type { Desk } from './desk.ts';
+
+/** Opens each overlay with what it needs from the engine, the keymap and Pi. */
+export class Overlays {
+  readonly #cockpit: Cockpit;
+  readonly #desk: Desk;
+
+  constructor(cockpit: Cockpit, desk: Desk) {
+    this.#cockpit = cockpit;
+    this.#desk = desk;
+  }
+
+  action(action: ActionInfo, argument = ''): void {
+    this.#desk.open(action.name === 'bg_list' ? psOverlay(argument) : actionOverlay(action));
+  }
+
+  palette(query: string): void {
+    const { client, conversation } = this.#cockpit;
+    const ofPi = conversation.commands();
+    // A name that the user's own command has taken would mislead here; the entry itself stays.
+    const slashOf = (name?: string): string | undefined =>
+      name && !ofPi.some((command) => command.name.replace(/^skill:/, '') === name) ? `/${name}` : undefined;
+    const choices: Choice[] = [
+      ...client.actions.map((action) => ({
+        name: slashOf(action.slash?.name) ?? action.name,
+        alias: action.name,
+        text: action.title,
+        group: 'action',
+        choose: () => this.action(action),
+      })),
+      ...SCREEN_COMMANDS.filter(({ key }) => key !== 'palette').map((command) => ({
+        name: slashOf(command.slash) ?? command.key ?? command.slash ?? '',
+        text: command.title,
+        keys: this.#keysOf(command),
+        group: 'screen',
+        choose: () => command.run(this.#desk, ''),
+      })),
+      ...ofPi.map(({ name, description, keys, source, needsText }) => ({
+        name: `/${name}`,
+        text: description,
+        keys: keys.map(keyLabel).join(' '),
+        group: source,
+        choose: () => {
+          this.#desk.focusOn(undefined);
+          if (needsText) conversation.prependToDraft(`/${name} `);
+          else conversation.submit(`/${name}`);
+        },
+      })),
+    ];
+    this.#desk.open(pickerOverlay({ title: 'Palette', choices, query, size: { width: 104, height: 22 } }));
+  }
+
+  help(): void {
+    const rows = SCREEN_COMMANDS.map((command) => ({
+      keys: this.#keysOf(command),
+      text: command.title,
+      slash: command.slash ? `/${command.slash}` : '',
+    }));
+    this.#desk.open(helpOverlay(rows));
+  }
+
+  themes(typed: string): void {
+    const { conversation } = this.#cockpit;
+    const names = conversation.themeNames();
+    const named = names.find((name) => name.toLowerCase() === typed.toLowerCase());
+    if (named) return conversation.chooseTheme(named);
+    const current = conversation.theme.name;
+    const choices = names.map((name) => ({
+      name,
+      text: name === current ? 'in use' : '',
+      group: '',
+      preview: () => conversation.previewTheme(name),
+      choose: () => conversation.chooseTheme(name),
+    }));
+    const size = { width: 44, height: Math.min(names.length + 4, 20) };
+    const picker = pickerOverlay({ title: 'Theme', choices, query: typed, size, start: names.indexOf(current ?? '') });
+    this.#desk.open({ ...picker, clear: true, onClose: () => conversation.previewTheme() });
+  }
+
+  #keysOf({ key }: ScreenCommand): string {
+    return key ? this.#cockpit.keymap.keysOf(key).map(keyLabel).join(' ') : '';
+  }
+}

@@ -1,0 +1,13 @@
+import { join } from 'node:path';
+
+/** The built program's folder: everything is bundled into it, this module too. */
+export const BUILD_DIR: string = import.meta.dirname;
+export const THEMES_DIR: string = join(BUILD_DIR, '..', 'themes');
+export const LAUNCHER: string = join(BUILD_DIR, '..', 'bin', 'custom-pi.js');
+
+export const SETTINGS_FILE = 'custom-pi.yaml';
+export const STORE_FILE = 'session-state.db';
+export const LOG_FILE = 'custom-pi.log';
+
+/** The product's files under a project's `.pi/`. Any of them makes Pi ask whether to trust the project. */
+export const PROJECT_FILES: readonly string[] = [SETTINGS_FILE];

@@ -1,0 +1,58 @@
+import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateTail } from '@earendil-works/pi-coding-agent';
+import type { OutputAccumulator, OutputSnapshot } from '@pi/core/tools/output-accumulator.js';
+import { OutputLog } from '../processes/output-log.ts';
+import { MiB } from '../text/units.ts';
+
+const HEAD_BYTES = MiB / 2;
+
+/**
+ * Stands in for the `bash` tool's accumulator, which decodes every byte and queues it for an
+ * unbounded file. This one decodes only what is shown, and its file has a cap.
+ */
+export class BashOutput implements Pick<OutputAccumulator, keyof OutputAccumulator> {
+  readonly #log: OutputLog;
+  #head: string | undefined;
+
+  constructor(path: string, mostOnDisk: number) {
+    this.#log = new OutputLog(path, mostOnDisk);
+  }
+
+  append(bytes: Buffer): void {
+    const room = Math.max(0, MiB - this.#log.size);
+    this.#log.append(bytes.subarray(0, room));
+    if (bytes.length <= room) return;
+    this.#head ??= this.#log.read(0, HEAD_BYTES).text;
+    this.#log.append(bytes.subarray(room));
+  }
+
+  finish(): void {
+    this.#log.end();
+  }
+
+  snapshot(): OutputSnapshot {
+    const { size: totalBytes, lineCount: totalLines } = this.#log;
+    const tail = truncateTail(this.#log.read(totalBytes - 2 * DEFAULT_MAX_BYTES).text);
+    const truncated = tail.truncated || totalBytes > DEFAULT_MAX_BYTES || totalLines > DEFAULT_MAX_LINES;
+    const truncatedBy = truncated ? (tail.truncatedBy ?? 'bytes') : null;
+    const spill = truncated ? this.#log.spill() : undefined;
+    return {
+      content: tail.content,
+      truncation: { ...tail, truncated, truncatedBy, totalLines, totalBytes },
+      fullOutputFile: spill && ('error' in spill ? { kind: 'failed', ...spill } : { kind: 'saved', path: spill.path }),
+    };
+  }
+
+  /** `finish` has closed the file already. */
+  async closeTempFile(): Promise<void> {}
+
+  /** For code-mode scripts: all of the output up to 1 MiB, and beyond that its two ends. */
+  async readFullOutput(): Promise<{ content: string; truncated: boolean }> {
+    if (this.#head === undefined) return { content: this.#log.read(0).text, truncated: false };
+    const tail = this.#log.read(this.#log.size - HEAD_BYTES).text;
+    return { content: `${this.#head}\n\n[... ${this.#log.size - MiB} bytes omitted ...]\n\n${tail}`, truncated: true };
+  }
+
+  getLastLineBytes(): number {
+    return this.#log.lastLineBytes;
+  }
+}

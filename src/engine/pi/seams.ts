@@ -1,0 +1,175 @@
+/**
+ * Every change that the build makes to Pi's code, and every private member that this folder uses.
+ * The build fails if a `find` does not occur exactly once, or a `relies` does not occur at all.
+ */
+export interface Seam {
+  reason: string;
+  /** The title of the test, in test/engine/pi, that fails if the seam stops working. */
+  test: string;
+  /** Under `@earendil-works/`. */
+  file: string;
+  /** Names to import into the file, each from a module of this folder. */
+  imports?: Record<string, string>;
+  edits?: { find: string; replace: string }[];
+  relies?: string[];
+}
+
+const AGENT = 'pi-coding-agent/dist';
+const TUI = 'pi-tui/dist';
+
+export const SEAMS: Seam[] = [
+  {
+    reason: "Pi's `main` takes no terminal, and using it keeps all of its flags, subcommands and prompts.",
+    test: 'Pi runs in a pane, with its commands',
+    file: `${AGENT}/main.js`,
+    imports: { CockpitMode: 'mode.ts' },
+    edits: [{ find: 'new InteractiveMode(', replace: 'new CockpitMode(' }],
+  },
+  {
+    reason: "The resume hint must name this program. Pi's update notice would offer a Pi that cannot be used.",
+    test: 'the resume hint reopens the session in the cockpit',
+    file: `${AGENT}/modes/interactive/interactive-mode.js`,
+    edits: [
+      { find: 'const args = [APP_NAME];', replace: 'const args = ["custom-pi"];' },
+      { find: 'checkForNewPiVersion(this.version)', replace: 'Promise.resolve()' },
+    ],
+    relies: [
+      'get session() {',
+      'this.ui = ',
+      'this.editor = ',
+      'this.defaultEditor = ',
+      'this.keybindings = ',
+      'this.themeController = ',
+      'this.handleStartupSubmit(text)',
+      'await this.bindCurrentSessionExtensions()',
+      'this.setupAutocompleteProvider()',
+      'this.setupExtensionShortcuts(runner)',
+      'this.getMarkdownTransformers()',
+      'async shutdown(options) {',
+    ],
+  },
+  {
+    reason: "Rows are taken from the renderer, not parsed out of what it writes, which a reply's text could imitate.",
+    test: 'Pi runs in a pane, with its commands',
+    file: `${AGENT}/modes/interactive/tui-renderer.js`,
+    imports: { PaneRenderer: 'screen.ts' },
+    edits: [{ find: 'new TuiAltScreen(', replace: 'new PaneRenderer(' }],
+  },
+  {
+    reason: "`PaneRenderer` overrides these, and reads the frame's rows and cursor.",
+    test: 'the terminal cursor follows the caret',
+    file: `${TUI}/tui-alt-screen.js`,
+    relies: [
+      'beforeTerminalStart() {',
+      'beforeTerminalStop(_options) {',
+      'doRender() {',
+      'this.previousScreen = screen;',
+      'this.extractCursorPosition(screen, height)',
+      'this.applyLineResets(screen)',
+      'write(`${ENTER_ALT_SCREEN}',
+    ],
+  },
+  {
+    reason: 'The transcript at exit and suspend, and regular mode, are written past the compositor.',
+    test: 'escape sequences in a reply or a tool call never reach the terminal',
+    file: `${TUI}/tui.js`,
+    imports: { safeLine: 'safe-line.ts' },
+    edits: [
+      {
+        find: 'return normalizeTerminalOutput(line.includes(CURSOR_MARKER) ? line.replaceAll(CURSOR_MARKER, "") : line);',
+        replace: 'return safeLine(normalizeTerminalOutput(line));',
+      },
+      {
+        find: 'if (!isImageLine(line))\n                lines[i] = this.prepareTextLine',
+        replace: 'lines[i] = this.prepareTextLine',
+      },
+    ],
+    relies: ['this.getRenderInterval()', 'this.lastRenderAt = ', 'this.viewChangeRequested = ', 'this.stopped = '],
+  },
+  {
+    reason: 'Pi passes a line on untouched if it looks like an image, which any text can.',
+    test: 'escape sequences in a reply or a tool call never reach the terminal',
+    file: `${TUI}/tui-main-screen.js`,
+    edits: [
+      {
+        find: 'kittyRows.add(row);\n        return line;',
+        replace: 'kittyRows.add(row);\n        return this.prepareTextLine(line);',
+      },
+    ],
+  },
+  {
+    reason: "Pi's start-up prompts open terminals of their own, and must find the real one as the shell left it.",
+    test: 'the trust prompt gets the screen, and not the keys typed before it',
+    file: `${AGENT}/cli/startup-ui.js`,
+    imports: { host: 'host.ts' },
+    edits: [
+      { find: 'const ui = new TuiMainScreen(', replace: 'host().early?.release(); const ui = new TuiMainScreen(' },
+    ],
+  },
+  {
+    reason: '`PaneTerminal` resets the raw mode that Pi restores, and replays early keys through stdin.',
+    test: 'keys and Enter typed during start-up are honoured',
+    file: `${TUI}/terminal.js`,
+    relies: ['process.stdin.setRawMode(this.wasRaw)', 'process.stdin.on("data", this.stdinDataHandler)'],
+  },
+  {
+    reason: "Pi's `main` gives no say over resources: themes, name clashes, and when trust is settled.",
+    test: "the user's own tools, commands, templates and skills take the product's names",
+    file: `${AGENT}/core/agent-session-services.js`,
+    imports: { ProductResourceLoader: 'resources.ts' },
+    edits: [{ find: 'new DefaultResourceLoader(', replace: 'new ProductResourceLoader(' }],
+  },
+  {
+    reason: "The product's project files must raise Pi's trust question, and a worktree inherits the answer.",
+    test: "a project's settings do nothing until it is trusted",
+    file: `${AGENT}/core/trust-manager.js`,
+    imports: { PROJECT_FILES: '../paths.ts', inMainWorktree: 'worktree.ts' },
+    edits: [
+      { find: '    "APPEND_SYSTEM.md",\n', replace: '    "APPEND_SYSTEM.md",\n    ...PROJECT_FILES,\n' },
+      {
+        find: 'return findNearestTrustEntry(data, cwd);',
+        replace: 'return findNearestTrustEntry(data, cwd) ?? findNearestTrustEntry(data, inMainWorktree(cwd) ?? cwd);',
+      },
+    ],
+  },
+  {
+    reason: 'Pi is pinned and built in, so `update` must not replace it.',
+    test: '`update` leaves the pinned Pi alone',
+    file: `${AGENT}/package-manager-cli.js`,
+    edits: [
+      {
+        find: 'if (updateTargetIncludesSelf(target)) {',
+        replace:
+          'if (updateTargetIncludesSelf(target)) { console.log("Pi " + VERSION + " is built into custom-pi and was left as it is. For a newer Pi, upgrade custom-pi."); return true;',
+      },
+    ],
+  },
+  {
+    reason: "What a command leaves running must be tracked, and Pi's own reading of a flood is slow and has no cap.",
+    test: "the bash tool's results are the same as Pi's",
+    file: `${AGENT}/core/tools/bash.js`,
+    imports: { supervisedBash: 'bash.ts', bashOutput: 'bash.ts' },
+    edits: [
+      { find: '?? createLocalBashOperations({', replace: '?? supervisedBash({' },
+      { find: 'new OutputAccumulator(', replace: 'bashOutput(' },
+    ],
+    relies: [
+      'err.message === "aborted"',
+      'err.message.startsWith("timeout:")',
+      'STRUCTURED_OUTPUT_MAX_BYTES = 1024 * 1024',
+    ],
+  },
+  {
+    reason: 'Waking for every token is most of the cost of a stream. With no buffer, a paused socket stops reading.',
+    test: 'a paced stream arrives whole, over TLS and through a proxy',
+    file: `${AGENT}/core/http-dispatcher.js`,
+    imports: { withPacing: 'pacing.ts' },
+    edits: [
+      { find: 'setGlobalDispatcher(dispatcher)', replace: 'setGlobalDispatcher(withPacing(dispatcher))' },
+      {
+        find: '        connect: {\n',
+        replace: '        requestTls: { highWaterMark: 1 },\n        connect: {\n            highWaterMark: 1,\n',
+      },
+    ],
+  },
+];

@@ -1,0 +1,63 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { MiB } from '../text/units.ts';
+
+/** Every supervised process, and all that it starts, carries its group's tag in this variable. */
+export const TAG_VARIABLE = 'CUSTOM_PI_PROCESS';
+
+/** A live process. Zombies are left out: they hold no port, and no signal can end them. */
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  group: number;
+  /** When it started. With the pid it names one process for good, whereas a pid alone is reused. */
+  born: string;
+  tag(): string | undefined;
+}
+
+const tagIn = (environment: string): string | undefined =>
+  new RegExp(`(?:^|[\\0 ])${TAG_VARIABLE}=([\\w-]+)`).exec(environment)?.[1];
+
+function readProc(pid: number, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+  } catch {
+    return ''; // It has just ended, or it is another user's.
+  }
+}
+
+export function fromProc(pid?: number): ProcessEntry[] {
+  const pids = pid ? [pid] : readdirSync('/proc').map(Number).filter(Boolean);
+  return pids.flatMap((pid) => {
+    const stat = readProc(pid, 'stat');
+    const fields = stat.slice(stat.lastIndexOf(') ') + 2).split(' ');
+    if (!stat || fields[0] === 'Z' || fields[0] === 'X') return [];
+    const [parent, group, born = ''] = [Number(fields[1]), Number(fields[2]), fields[19]];
+    return { pid, parent, group, born, tag: () => tagIn(readProc(pid, 'environ')) };
+  });
+}
+
+export function fromPs(pid?: number): ProcessEntry[] {
+  const which = pid ? ['eww', '-p', String(pid)] : ['axeww'];
+  let listing: string;
+  try {
+    listing = execFileSync('ps', [...which, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+      env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
+      encoding: 'latin1',
+      maxBuffer: 256 * MiB,
+    });
+  } catch {
+    return []; // ps fails when nothing matches.
+  }
+  return Array.from(listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(\S+(?: +\S+){4}) (.*)$/gm), (row) => {
+    const [, pid, parent, group, born = '', command = ''] = row;
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), born, tag: () => tagIn(command) };
+  });
+}
+
+/** The machine's live processes, or just the one with this pid. */
+export const listProcesses: (pid?: number) => ProcessEntry[] = process.platform === 'linux' ? fromProc : fromPs;
+
+export const bornAt = (pid: number): string => listProcesses(pid)[0]?.born ?? '';
+
+export const isAlive = ({ pid, born }: { pid: number; born: string }): boolean => born !== '' && bornAt(pid) === born;

@@ -1,0 +1,130 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Document, isMap, isNode, isScalar, LineCounter, type Node, parseDocument } from 'yaml';
+import { messageOf } from '../errors.ts';
+import { problemsWith } from '../schema.ts';
+import { oneLine } from '../text/escapes.ts';
+import { MiB } from '../text/units.ts';
+import { isShortcut, parseKeyName } from './keys.ts';
+import { SETTINGS, type SettingSchema, type Settings } from './schema.ts';
+
+interface SettingsFile {
+  text: string;
+  document: Document;
+  lineOf(node: unknown): number;
+}
+
+function read(path: string): SettingsFile {
+  let text: string;
+  try {
+    const file = statSync(path);
+    if (!file.isFile() || file.size > MiB) throw new Error('it must be an ordinary file of at most 1 MiB');
+    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    throw new Error(`${path}: ${error instanceof TypeError ? 'it must be saved as UTF-8' : messageOf(error)}`);
+  }
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const [error] = document.errors;
+  if (error) throw new Error(`${path}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+  return { text, document, lineOf: (node) => lineCounter.linePos((node as Node | null)?.range?.[0] ?? 0).line };
+}
+
+/** `Max-Running`, `maxRunning` and `max_running` are one name. */
+const folded = (name: unknown): string => String(name).toLowerCase().replace(/[-_ ]/g, '');
+
+/** Takes a value as people write it: a list with commas, a number in quotes, a name in any case. */
+function asWritten(schema: SettingSchema, value: unknown): unknown {
+  if (schema.items) {
+    const items = typeof value === 'string' ? value.split(/(?<!\+),/).filter((item) => item.trim()) : value;
+    return Array.isArray(items) ? [...new Set(items.map((item) => asWritten(schema.items ?? {}, item)))] : value;
+  }
+  if (typeof value !== 'string') return value;
+  if (schema.enum) return schema.enum.find((option) => folded(option) === folded(value)) ?? value;
+  return schema.type === 'integer' && /^\s*\d+\s*$/.test(value) ? Number(value) : value.trim();
+}
+
+function shortcuts(names: string[]): string[] {
+  return names.map((name) => {
+    const key = parseKeyName(name);
+    if (!key) throw new Error(`has "${name}", which is not a key; write one like ctrl+shift+k or f5`);
+    if (!isShortcut(key)) throw new Error(`has "${name}", which typing needs; add Ctrl or Alt, or use an F key`);
+    return key;
+  });
+}
+
+/** Lays a file over earlier settings. A faulty entry is reported and skipped, and the others still apply. */
+export function applyFile(
+  path: string,
+  earlier: Settings,
+  { mayRaiseCaps }: { mayRaiseCaps: boolean },
+): { values: Settings; problems: string[] } {
+  let file: SettingsFile;
+  try {
+    file = read(path);
+  } catch (error) {
+    return { values: earlier, problems: [oneLine(`${messageOf(error)}. The file was ignored.`)] };
+  }
+  const problems: string[] = [];
+  const report = (node: unknown, names: string[], problem: string): void => {
+    problems.push(oneLine(`${path}:${file.lineOf(node)}: ${names.join('.') || 'the file'} ${problem}.`));
+  };
+
+  function leaf(schema: SettingSchema, node: Node, before: unknown, names: string[]): unknown {
+    const value = asWritten(schema, node.toJS(file.document));
+    const [problem] = problemsWith(schema, value);
+    if (problem) throw new Error(problem.message.replace(/^(the input|\d+) /, ''));
+    if (schema.cap && !mayRaiseCaps && Number(value) > Number(before)) {
+      throw new Error(`cannot be raised above ${before} by a project; set it in your own custom-pi.yaml`);
+    }
+    return names[0] === 'keys' ? shortcuts(value as string[]) : value;
+  }
+
+  function merge(schema: SettingSchema, node: unknown, before: unknown, names: string[]): unknown {
+    if (!isNode(node) || (isScalar(node) && node.value === null)) return before;
+    const { properties } = schema;
+    try {
+      if (!properties) return leaf(schema, node, before, names);
+      if (!isMap(node)) throw new Error(`must hold "name: value" lines for ${Object.keys(properties).join(', ')}`);
+    } catch (error) {
+      report(node, names, messageOf(error));
+      return before;
+    }
+    const values = { ...(before as Record<string, unknown>) };
+    const seen = new Set<string>();
+    for (const { key, value } of node.items) {
+      const [name, child] = Object.entries(properties).find(([known]) => folded(known) === folded(key)) ?? [];
+      if (!name || !child) {
+        report(key, [...names, String(key)], `is not a setting (known: ${Object.keys(properties).join(', ')})`);
+      } else if (seen.has(name)) {
+        report(key, [...names, name], 'is set twice; the first is used');
+      } else {
+        seen.add(name);
+        values[name] = merge(child, value, values[name], [...names, name]);
+      }
+    }
+    return values;
+  }
+
+  return { values: merge(SETTINGS, file.document.contents, earlier, []) as Settings, problems };
+}
+
+/** Sets or removes one top-level setting, keeping comments. A file that does not parse is never overwritten. */
+export function saveSetting(path: string, name: keyof Settings, value: string | undefined): void {
+  const exists = existsSync(path);
+  if (!exists && value === undefined) return;
+  const { text, document } = exists ? read(path) : { text: '', document: parseDocument('') };
+  const entries = isMap(document.contents) ? document.contents.items : [];
+  const key = entries.find((entry) => folded(entry.key) === folded(name))?.key;
+  if (value !== undefined) document.set(key ?? name, value);
+  else if (key) document.delete(key);
+  else return;
+
+  // A dotfile manager's link must stay a link.
+  const target = exists ? realpathSync(path) : path;
+  const draft = `${target}.${process.pid}.tmp`;
+  const saved = String(document).replace(/^\{\}\n/m, '');
+  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+  writeFileSync(draft, text.includes('\r\n') ? saved.replace(/\r?\n/g, '\r\n') : saved, { mode: 0o600 });
+  renameSync(draft, target);
+}

@@ -1,0 +1,88 @@
+import { type ReactNode, useLayoutEffect, useState } from 'react';
+import type { ProcessSummary, StreamName } from '../../engine/processes/job.ts';
+import { oneLine } from '../../engine/text/escapes.ts';
+import { Transcript } from '../../engine/text/transcript.ts';
+import { formatBytes, formatDuration } from '../../engine/text/units.ts';
+import { Frame, Lines, Room, Rule } from '../kit/frame.tsx';
+import type { Binding } from '../kit/keys.ts';
+import { Pager } from '../kit/pager.tsx';
+import { type Overlay, useFeed, usePlace } from '../kit/surface.ts';
+import { markOf, ProcessList, stateOf, useKillKey } from '../process-list.tsx';
+
+const MOST_LINES = 100_000;
+
+/** A stream's lines as a terminal would show them, kept up to date. */
+function useOutput(id: string, stream: StreamName): { lines: readonly string[]; first: number } {
+  const { client } = usePlace();
+  const [output, setOutput] = useState({ lines: [] as readonly string[], first: 0 });
+  useLayoutEffect(() => {
+    const transcript = new Transcript(MOST_LINES);
+    return client.feed('process_output', { id, stream }).subscribe(({ text, skipped }) => {
+      if (skipped) {
+        const fresh = transcript.lines.at(-1) ? '\n' : '';
+        transcript.write(`\x1b[0m${fresh}\x1b[2m[${formatBytes(skipped.bytes)} not shown. ${skipped.note}]\x1b[0m\n`);
+      }
+      transcript.write(text);
+      const { lines, forgotten } = transcript;
+      setOutput({ lines: lines.slice(0, lines.at(-1) ? undefined : -1), first: forgotten });
+    });
+  }, [client, id, stream]);
+  return output;
+}
+
+function Output({ id, stream, bindings }: { id: string; stream: StreamName; bindings: Binding[] }): ReactNode {
+  const { theme } = usePlace();
+  const { lines, first } = useOutput(id, stream);
+  const shown = lines.length ? lines : [theme.fg('dim', `Nothing on ${stream}.`)];
+  return <Pager lines={shown} first={first} follow bindings={bindings} />;
+}
+
+function Detail({ process, onBack }: { process: ProcessSummary; onBack(): void }): ReactNode {
+  const { theme, height } = usePlace();
+  const { id, bytes, command, pid, port, durationMs } = process;
+  const [stream, setStream] = useState<StreamName>(bytes.stdout === 0 && bytes.stderr > 0 ? 'stderr' : 'stdout');
+  const other = stream === 'stdout' ? 'stderr' : 'stdout';
+  const bindings: Binding[] = [
+    { keys: ['escape'], hint: 'back', run: onBack },
+    { keys: ['t', 'tab'], hint: other, run: () => setStream(other) },
+    ...useKillKey(process),
+  ];
+  const tab = (name: StreamName): string => {
+    const label = ` ${name} ${formatBytes(bytes[name])} `;
+    return name === stream ? theme.style(label, { fg: 'accent', inverse: true }) : theme.fg('muted', label);
+  };
+  const facts = [formatDuration(durationMs), `pid ${pid}`, ...(port ? [`port ${port}`] : [])].join(' · ');
+  const status = `${tab('stdout')}${tab('stderr')}  ${markOf(process, theme)} ${stateOf(process, theme)} ${theme.fg('dim', `· ${facts}`)}`;
+  const roomy = height >= 12;
+  return (
+    <>
+      <Lines lines={roomy ? [`${theme.fg('dim', '$')} ${oneLine(command)}`, status] : [status]} />
+      {roomy && <Rule />}
+      <Room height={height - (roomy ? 3 : 1)}>
+        <Output key={stream} id={id} stream={stream} bindings={bindings} />
+      </Room>
+    </>
+  );
+}
+
+function Ps({ start }: { start?: string }): ReactNode {
+  const processes = useFeed('processes');
+  const [{ id, open }, setView] = useState({ id: start, open: Boolean(start) });
+  const shown = open ? processes?.find((process) => process.id === id) : undefined;
+  if (shown) {
+    return (
+      <Frame title={`${shown.id} · ${oneLine(shown.title)}`}>
+        <Detail process={shown} onBack={() => setView({ id, open: false })} />
+      </Frame>
+    );
+  }
+  const running = processes?.filter(({ state }) => state === 'running').length ?? 0;
+  return (
+    <Frame title="Processes" note={processes?.length ? `${running} running · ${processes.length - running} ended` : ''}>
+      {processes && <ProcessList processes={processes} start={id} full onOpen={(id) => setView({ id, open: true })} />}
+    </Frame>
+  );
+}
+
+/** The list of processes, or with an id that process's output. */
+export const psOverlay = (id?: string): Overlay => ({ name: 'Processes', view: <Ps start={id?.toLowerCase()} /> });
