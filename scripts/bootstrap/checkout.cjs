@@ -1,9 +1,9 @@
 const { createHash } = require('node:crypto');
 const { existsSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { delimiter, dirname, join } = require('node:path');
-const { ROOT } = require('./launch.cjs');
 const { setupStep } = require('./setup-step.cjs');
 
+const ROOT = join(__dirname, '..', '..');
 const STAMP = join(ROOT, 'dist', 'source.sha256');
 
 /** PATH for the project's own tools, whose `#!/usr/bin/env node` must find the running Node. */
@@ -54,4 +54,4 @@ function prepareCheckout() {
   writeFileSync(STAMP, digest);
 }
 
-module.exports = { prepareCheckout, toolPath };
+module.exports = { ROOT, prepareCheckout, toolPath };

@@ -2,7 +2,6 @@
 const { existsSync } = require('node:fs');
 const { join } = require('node:path');
 
-const ROOT = join(__dirname, '..', '..');
 const OLDEST_NODE = { major: 22, minor: 19 };
 
 /** @param {string} version */
@@ -28,11 +27,11 @@ function onNewNode(work) {
 /** @param {'custom-pi' | 'custom-pi-web'} program */
 function launch(program) {
   onNewNode(() => {
-    const entry = join(ROOT, 'dist', 'launch.cjs');
+    const entry = join(__dirname, '..', '..', 'dist', 'launch.cjs');
     if (!existsSync(entry)) require('./checkout.cjs').prepareCheckout();
     if (process.channel) require('./relaunch.cjs').followLauncher();
     require(entry).launch(program);
   });
 }
 
-module.exports = { ROOT, launch, onNewNode };
+module.exports = { launch, onNewNode };

@@ -1,8 +1,8 @@
 // Every npm script: on a new enough Node, in an installed and built checkout.
 const { spawnSync } = require('node:child_process');
 const { delimiter, join } = require('node:path');
-const { prepareCheckout, toolPath } = require('./checkout.cjs');
-const { ROOT, launch, onNewNode } = require('./launch.cjs');
+const { ROOT, prepareCheckout, toolPath } = require('./checkout.cjs');
+const { launch, onNewNode } = require('./launch.cjs');
 
 const [task = '', ...args] = process.argv.slice(2);
 

@@ -18,14 +18,14 @@ export function applySeam(source: string, { file, edits = [], relies = [] }: Sea
 
 /** Applies the seams to Pi's code as it is bundled. */
 export function piSeams(root: string): Plugin {
-  const packages = join(root, 'node_modules', '@earendil-works');
+  const packages = join(root, 'node_modules');
   const importOf = (name: string, module: string): string =>
     `import { ${name} } from ${JSON.stringify(join(root, 'src/engine/pi', module))};\n`;
   const applied = new Set<Seam>();
   return {
     name: 'pi-seams',
     load: {
-      filter: { id: /node_modules\/@earendil-works\/.*\.js$/ },
+      filter: { id: /node_modules\/(@earendil-works\/.*\.js|openai\/core\/.*\.mjs)$/ },
       handler(id) {
         let code = readFileSync(id, 'utf8');
         let imports = '';

@@ -10,6 +10,7 @@ import { keyLabel } from '../../engine/settings/keys.ts';
 import type { KeyName, PaneName, Settings } from '../../engine/settings/schema.ts';
 import type { Hint } from '../../panes/kit/keys.ts';
 import { SCREEN_COMMANDS } from './commands.ts';
+import type { Layer } from './compositor/compositor.ts';
 import type { Desk } from './desk.ts';
 import { Display, terminalSize } from './display.ts';
 import { loadDesk } from './ink/load.ts';
@@ -22,6 +23,15 @@ import { divertStrayOutput } from './stray-output.ts';
 /** Ink and React load after Pi is up, and after a prompt typed during the start has gone out. */
 const PANES_AFTER_MS = 120;
 const SWEEP_AFTER_MS = 300;
+
+/** All of the scene but Pi's rows. It changes far less often than they do, so it is kept between frames. */
+interface Surroundings {
+  size: Size;
+  conversation: Omit<Layer, 'lines'>;
+  others: Layer[];
+  covered: boolean;
+  hasKeyboard: boolean;
+}
 
 /** The screen around Pi: gives it its room, stacks its frames with the panes', and routes keys and the mouse. */
 export class Cockpit implements Stage {
@@ -39,7 +49,7 @@ export class Cockpit implements Stage {
   #frame: Frame = { lines: [], pictures: [] };
   #settings: Settings | undefined;
   #colours: unknown;
-  #status = { key: '', line: '' };
+  #surround: Surroundings | undefined;
   #desk: Desk | undefined;
   #loading: Promise<void> | undefined;
   /** Work, and the keys after it, that waits for the desk to load. */
@@ -85,7 +95,8 @@ export class Cockpit implements Stage {
   enter(): void {
     this.#release = divertStrayOutput(join(this.#engine.agentDir, LOG_FILE));
     this.#display.invalidate({ lost: true });
-    this.#desk?.arrange();
+    this.#frame = { lines: [], pictures: [] };
+    this.rearrange();
   }
 
   leave(): void {
@@ -102,11 +113,12 @@ export class Cockpit implements Stage {
   resized(): void {
     // The size may be back to what it was, but the terminal has cut or reflowed the screen meanwhile.
     this.#display.invalidate({ lost: false });
-    this.#desk?.arrange();
+    this.rearrange();
   }
 
   /** After a change to which panes there are, which may change Pi's room. */
   rearrange(): void {
+    this.#surround = undefined;
     this.#desk?.arrange();
     if (this.isActive) this.conversation.redraw();
   }
@@ -116,7 +128,7 @@ export class Cockpit implements Stage {
     const { theme } = this.conversation;
     if (theme.colors !== this.#colours) {
       this.#colours = theme.colors;
-      this.#status.key = '';
+      this.#surround = undefined;
       this.#display.setPage(this.conversation.page());
       this.#desk?.restyle();
     }
@@ -125,6 +137,7 @@ export class Cockpit implements Stage {
 
   /** Paints once the present work is done, however often it is asked for. */
   repaint(): void {
+    this.#surround = undefined;
     if (this.#paintDue) return;
     this.#paintDue = true;
     process.nextTick(() => this.#paintDue && this.#paint());
@@ -138,10 +151,14 @@ export class Cockpit implements Stage {
   }
 
   input(data: string): void {
-    if (isReply(data)) return this.conversation.input(data);
-    if (this.#waiting.length) return void this.#waiting.push(() => this.input(data));
     const mouse = parseMouse(data);
-    if (mouse) return this.#mouse(mouse, data);
+    if (isReply(data)) this.conversation.input(data);
+    else if (this.#waiting.length) this.#waiting.push(() => this.input(data));
+    else if (mouse) this.#mouse(mouse, data);
+    else this.#key(data);
+  }
+
+  #key(data: string): void {
     const name = this.keymap.match(data);
     const command = name && SCREEN_COMMANDS.find(({ key }) => key === name);
     if (command) {
@@ -162,7 +179,10 @@ export class Cockpit implements Stage {
   }
 
   #withDesk(work: (desk: Desk) => void): void {
-    if (this.#desk) return work(this.#desk);
+    if (this.#desk) {
+      work(this.#desk);
+      return;
+    }
     this.#waiting.push(() => this.#desk && work(this.#desk));
     this.#loading ??= loadDesk(this)
       .then((desk) => {
@@ -193,28 +213,33 @@ export class Cockpit implements Stage {
   #paint(): void {
     this.#paintDue = false;
     if (!this.isActive || this.#frame.lines.length === 0) return;
-    const { layout } = this;
-    const desk = this.#desk?.scene();
-    const layers = [{ ...layout.conversation, lines: this.#frame.lines }, ...(desk?.panes ?? [])];
-    const scene = {
-      size: terminalSize(),
-      layers: [
-        ...(desk?.fade ? layers.map((layer) => ({ ...layer, faded: true })) : layers),
-        ...(desk?.overlay ? [desk.overlay] : []),
-        { ...layout.status, lines: [this.#statusLine(layout.status.width)] },
-      ],
-      cursor: this.#desk?.hasKeyboard ? undefined : this.#frame.cursor,
-    };
+    this.#surround ??= this.#surroundings();
+    const { size, conversation, others, covered, hasKeyboard } = this.#surround;
+    const layers = [{ ...conversation, lines: this.#frame.lines }, ...others];
     // A terminal draws images above all text, so they would cover an overlay.
-    this.#display.show(scene, desk?.overlay ? [] : this.#frame.pictures);
+    const pictures = covered ? [] : this.#frame.pictures;
+    this.#display.show({ size, layers, cursor: hasKeyboard ? undefined : this.#frame.cursor }, pictures);
+  }
+
+  #surroundings(): Surroundings {
+    const { conversation, status } = this.layout;
+    const { panes = [], overlay, fade: faded } = this.#desk?.scene() ?? {};
+    return {
+      size: terminalSize(),
+      conversation: { ...conversation, faded },
+      others: [
+        ...panes.map((layer) => ({ ...layer, faded })),
+        ...(overlay ? [overlay] : []),
+        { ...status, lines: [this.#statusLine(status.width)] },
+      ],
+      covered: overlay !== undefined,
+      hasKeyboard: this.#desk?.hasKeyboard ?? false,
+    };
   }
 
   #statusLine(width: number): string {
-    const { focus = 'Pi', notes = [], hints } = this.#desk?.status() ?? {};
-    const status = { focus, notes, hints: hints ?? this.#conversationHints() };
-    const key = JSON.stringify([status, width]);
-    if (key !== this.#status.key) this.#status = { key, line: statusLine(status, width, this.conversation.theme) };
-    return this.#status.line;
+    const { focus = 'Pi', notes = [], hints = this.#conversationHints() } = this.#desk?.status() ?? {};
+    return statusLine({ focus, notes, hints }, width, this.conversation.theme);
   }
 
   #conversationHints(): Hint[] {

@@ -71,7 +71,10 @@ export class Overlays {
     const { conversation } = this.#cockpit;
     const names = conversation.themeNames();
     const named = names.find((name) => name.toLowerCase() === typed.toLowerCase());
-    if (named) return conversation.chooseTheme(named);
+    if (named) {
+      conversation.chooseTheme(named);
+      return;
+    }
     const current = conversation.theme.name;
     const choices = names.map((name) => ({
       name,

@@ -3,6 +3,7 @@ import type { EditorComponent, KeybindingsManager, TUI } from '@earendil-works/p
 import { InteractiveMode, type InteractiveModeOptions } from '@pi/modes/interactive/interactive-mode.js';
 import type { InteractiveThemeController } from '@pi/modes/interactive/theme/theme-controller.js';
 import { plainText } from '../text/escapes.ts';
+import { PI_VERSION } from '../version.ts';
 import { conversationOf, keepThemeChoiceApart } from './conversation.ts';
 import { host, type Stage } from './host.ts';
 import { pace } from './pacing.ts';
@@ -22,6 +23,7 @@ export interface Mode {
   setupAutocompleteProvider(): void;
   setupExtensionShortcuts(runner: unknown): void;
   getMarkdownTransformers(): MarkdownTransformer[];
+  getChangelogForDisplay(): string | undefined;
   showWarning(message: string): void;
   shutdown(options?: { fromSignal: boolean }): Promise<void>;
 }
@@ -89,6 +91,12 @@ export class CockpitMode extends Base {
   /** First of all, because an escape sequence in a reply could recolour or hide the text around it. */
   override getMarkdownTransformers(): MarkdownTransformer[] {
     return [plainText, ...super.getMarkdownTransformers()];
+  }
+
+  /** Pi reads and parses its whole changelog at each start, even to find that nothing is new. */
+  override getChangelogForDisplay(): string | undefined {
+    const seen = this.session.settingsManager.getLastChangelogVersion() === PI_VERSION;
+    return seen ? undefined : super.getChangelogForDisplay();
   }
 
   get draft(): string {

@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici';
 
 /** While a reply streams, it is read and drawn once in this long. Keys are still drawn at once. */
-export const FRAME_MS = 45;
+export const FRAME_MS = 50;
 /** A reply shorter than this is never held up. */
 const UNPACED_MS = 100;
 
@@ -10,6 +10,8 @@ export const pace = {
   enabled: false,
   /** When a paced reply last passed on what it had read. */
   deliveredAt: Number.NEGATIVE_INFINITY,
+  /** Called once Pi has taken in a delivery. */
+  afterDelivery: (): void => {},
 };
 
 type Controller = Dispatcher.DispatchController;
@@ -32,12 +34,15 @@ function paced(handler: Handler): Handler {
     batch = [];
     pace.deliveredAt = performance.now();
     handler.onResponseData?.(forReader, bytes);
+    setImmediate(pace.afterDelivery);
   };
   const endFrame = (controller: Controller): void => {
     if (batch.length === 0 || controller.aborted) return;
     controller.pause();
-    resting ??= setTimeout(() => {
+    resting = setTimeout(() => {
       resting = undefined;
+      // A pause only takes hold after one more chunk, which has waited here since.
+      if (batch.length) setImmediate(endFrame, controller);
       if (!readerPaused) controller.resume();
     }, FRAME_MS);
     deliver();
@@ -77,7 +82,7 @@ function paced(handler: Handler): Handler {
     },
     onResponseData(controller, chunk) {
       if (batch.length === 0 && performance.now() < pacedFrom) handler.onResponseData?.(forReader, chunk);
-      else if (batch.push(chunk) === 1) setImmediate(endFrame, controller);
+      else if (batch.push(chunk) === 1 && !resting) setImmediate(endFrame, controller);
     },
     onResponseEnd(controller, trailers) {
       finish();

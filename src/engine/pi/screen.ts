@@ -1,6 +1,7 @@
-import { ProcessTerminal, type Terminal, TuiAltScreen } from '@earendil-works/pi-tui';
+import { getCapabilities, ProcessTerminal, type Terminal, TuiAltScreen } from '@earendil-works/pi-tui';
+import type { LayoutFrame } from '@pi-tui/layout.js';
 import { normalizeTerminalOutput } from '@pi-tui/utils.js';
-import { type Frame, host, type Stage } from './host.ts';
+import { host, type Stage } from './host.ts';
 import { FRAME_MS, pace } from './pacing.ts';
 import { pictureIn } from './safe-line.ts';
 
@@ -10,7 +11,7 @@ const CLEAR = '\x1b[2J';
 /** The real terminal, except that Pi sees only its own pane of it while the cockpit is up. */
 export class PaneTerminal extends ProcessTerminal {
   readonly stage: Stage;
-  mode: 'whole' | 'pane' | 'drawing' = 'whole';
+  inPane = false;
   forward: (data: string) => void = () => {};
 
   constructor(stage: Stage) {
@@ -19,11 +20,11 @@ export class PaneTerminal extends ProcessTerminal {
   }
 
   override get columns(): number {
-    return this.mode === 'whole' ? super.columns : this.stage.size().columns;
+    return this.inPane ? this.stage.size().columns : super.columns;
   }
 
   override get rows(): number {
-    return this.mode === 'whole' ? super.rows : this.stage.size().rows;
+    return this.inPane ? this.stage.size().rows : super.rows;
   }
 
   override start(onInput: (data: string) => void, onResize: () => void): void {
@@ -32,7 +33,7 @@ export class PaneTerminal extends ProcessTerminal {
     const typed = early?.takeTyped();
     this.forward = onInput;
     super.start(
-      (data) => (this.mode === 'whole' ? onInput(data) : this.stage.input(data)),
+      (data) => (this.inPane ? this.stage.input(data) : onInput(data)),
       () => {
         this.stage.resized();
         onResize();
@@ -44,7 +45,6 @@ export class PaneTerminal extends ProcessTerminal {
   }
 
   override write(data: string): void {
-    if (this.mode === 'drawing') return;
     // Switching again would blank the early prompt, and overwrite the saved cursor in some terminals.
     const { early } = host();
     const takingOver = early?.isShown && data.startsWith(ENTER_ALT_SCREEN);
@@ -57,16 +57,17 @@ export class PaneTerminal extends ProcessTerminal {
 interface Renderer {
   terminal: Terminal;
   previousScreen: string[];
-  lastRenderAt: number;
+  currentLayout: LayoutFrame | undefined;
+  contentChanged: boolean;
+  renderRequested: boolean;
   viewChangeRequested: boolean;
-  stopped: boolean;
   getShowHardwareCursor(): boolean;
   beforeTerminalStart(): void;
   beforeTerminalStop(options: unknown): void;
+  requestRender(): void;
+  renderNow(): void;
   doRender(): void;
   getRenderInterval(): number;
-  applyLineResets(lines: string[]): string[];
-  extractCursorPosition(lines: string[], height: number): { row: number; col: number } | null;
 }
 
 const Base = TuiAltScreen as unknown as new (...args: ConstructorParameters<typeof TuiAltScreen>) => Renderer;
@@ -74,48 +75,54 @@ const Base = TuiAltScreen as unknown as new (...args: ConstructorParameters<type
 /** Pi's fullscreen renderer, handing each frame's rows to the cockpit instead of writing them. */
 export class PaneRenderer extends Base {
   declare terminal: PaneTerminal;
-  #cursor: Frame['cursor'];
+  #onlyTranscript = false;
+  #dockIsFresh = false;
 
   override beforeTerminalStart(): void {
-    this.terminal.mode = 'pane';
     super.beforeTerminalStart();
+    this.terminal.inPane = true;
     this.terminal.stage.enter();
+    pace.afterDelivery = () => this.#drawDelivery();
   }
 
   override beforeTerminalStop(options: unknown): void {
-    this.terminal.mode = 'whole';
+    this.terminal.inPane = false;
     this.terminal.stage.leave();
     super.beforeTerminalStop(options);
   }
 
-  override doRender(): void {
-    if (this.stopped || this.terminal.mode !== 'pane') return;
-    this.terminal.mode = 'drawing';
-    try {
-      super.doRender();
-    } finally {
-      this.terminal.mode = 'pane';
-    }
-    const lines = this.previousScreen;
-    const pictures = lines.flatMap((line, row) => pictureIn(line, row) ?? []);
-    this.terminal.stage.show({ lines, cursor: this.#cursor, pictures });
-  }
-
-  override extractCursorPosition(lines: string[], height: number): { row: number; col: number } | null {
-    const found = super.extractCursorPosition(lines, height);
-    this.#cursor = found ? { row: found.row, column: found.col, visible: this.getShowHardwareCursor() } : undefined;
-    return found;
-  }
-
-  /** The compositor cleans and closes every row itself, and it is quickest with the very strings that it has seen. */
-  override applyLineResets(lines: string[]): string[] {
-    return this.terminal.mode === 'drawing' ? lines.map(normalizeTerminalOutput) : super.applyLineResets(lines);
+  /** The seam ends Pi's `doRender` here, before it measures, compares and writes the rows. */
+  showFrame(rows: string[], cursor: { row: number; col: number } | null, layout: LayoutFrame): void {
+    const lines = rows.map(normalizeTerminalOutput);
+    this.previousScreen = lines;
+    this.currentLayout = layout;
+    this.terminal.stage.show({
+      lines,
+      cursor: cursor ? { row: cursor.row, column: cursor.col, visible: this.getShowHardwareCursor() } : undefined,
+      pictures: getCapabilities().images ? lines.flatMap((line, row) => pictureIn(line, row) ?? []) : [],
+    });
   }
 
   /** While a reply is paced, a frame follows each delivery at once, and the spinner waits to share it. */
   override getRenderInterval(): number {
-    const sinceDelivery = performance.now() - pace.deliveredAt;
-    if (this.viewChangeRequested || sinceDelivery > 2 * FRAME_MS) return super.getRenderInterval();
-    return pace.deliveredAt > this.lastRenderAt ? 0 : 2 * FRAME_MS;
+    const isPaced = performance.now() - pace.deliveredAt < FRAME_MS;
+    return isPaced && !this.viewChangeRequested ? 1.5 * FRAME_MS : super.getRenderInterval();
+  }
+
+  override doRender(): void {
+    const transcript = this.#onlyTranscript && this.currentLayout?.primaryScrollView?.children[0];
+    // As for a scroll, Pi then reuses whatever is still in the last frame's cache.
+    if (transcript && this.currentLayout?.renderCache.delete(transcript)) this.contentChanged = false;
+    this.#dockIsFresh = this.contentChanged;
+    super.doRender();
+  }
+
+  /** The editor and footer are a fifth of a frame's work and show only a spinner, so they sit out every other one. */
+  #drawDelivery(): void {
+    if (!this.renderRequested) return;
+    this.#onlyTranscript = this.#dockIsFresh;
+    this.renderNow();
+    if (this.#onlyTranscript) this.requestRender();
+    this.#onlyTranscript = false;
   }
 }

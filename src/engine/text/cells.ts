@@ -1,4 +1,4 @@
-import { visibleWidth } from '@earendil-works/pi-tui';
+import { visibleWidth } from '../pi/width.ts';
 import { CONTROL } from './escapes.ts';
 import { PLAIN, type Style, transition } from './style.ts';
 
@@ -85,7 +85,8 @@ export function drawCells(target: Cells, x: number, source: Cells, width: number
   if (width <= 0) return;
   breakAt(target, x);
   breakAt(target, x + width);
-  let [first, end] = [skip, Math.min(skip + width, source.glyphs.length)];
+  let first = skip;
+  let end = Math.min(skip + width, source.glyphs.length);
   while (source.glyphs[first] === '') first++;
   while (source.glyphs[end] === '') end--;
   for (let from = skip, to = x; to < x + width; from++, to++) {

@@ -10,6 +10,7 @@ declare module 'blessed-contrib/lib/widget/charts/line.js' {
   export default class Line {
     constructor(options: Record<string, unknown>);
     content: string;
+    ctx: { clearRect(): void };
     attach(): void;
     setData(series: { x: string[]; y: number[]; style: { line: string } }[]): void;
     render(): void;

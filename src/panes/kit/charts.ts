@@ -40,6 +40,8 @@ export function lineChart(series: Series[], size: { width: number; height: numbe
     style: { text: 'white', baseline: 'black' },
   });
   widget.attach();
+  // The canvas is new, and clearing it dot by dot would cost more than all the drawing.
+  widget.ctx.clearRect = () => {};
   const x = new Array<string>(Math.min(capacity, Math.max(30, series[0]?.values.length ?? 0))).fill('');
   widget.setData(
     series.map(({ values }, pen) => ({ x, y: values.slice(-capacity), style: { line: PENS[pen] ?? '' } })),

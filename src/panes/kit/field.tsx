@@ -39,5 +39,5 @@ export function Field({ label, value, onChange, placeholder = '', note = '' }: F
   if (!value) return <Lines lines={[label + chalk.inverse(' ') + theme.fg('dim', placeholder)]} />;
   const [before = '', rest = ''] = (input.render(width - (note ? note.length + 1 : 0))[0] ?? '').split(CURSOR_START);
   const [under = '', after = ''] = rest.split(CURSOR_END);
-  return <Lines lines={[before + `${chalk.inverse(under)}${after.trimEnd()}${note && ` ${theme.fg('dim', note)}`}`]} />;
+  return <Lines lines={[`${before}${chalk.inverse(under)}${after.trimEnd()}${note && ` ${theme.fg('dim', note)}`}`]} />;
 }

@@ -113,7 +113,7 @@ function Runner({ action }: { action: ActionInfo }): ReactNode {
     running.current = undefined;
   }
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: an action with no input runs once, when the overlay opens
+  // An action with no input runs once, when the overlay opens.
   useEffect(() => {
     if (!hasFields) void run({});
     return () => running.current?.abort();

@@ -2,9 +2,9 @@ import type { Frame, Size } from '../../../engine/pi/host.ts';
 import { blankCells, type Cells, drawCells, parseLine } from '../../../engine/text/cells.ts';
 import { FADED, PLAIN } from '../../../engine/text/style.ts';
 import type { Rect } from '../layout.ts';
-import { countChanges, paintRow } from './diff.ts';
+import { paintRow } from './diff.ts';
 import { type Palette, Pen } from './pen.ts';
-import { findScroll, type Scroll } from './scroll.ts';
+import { findScroll } from './scroll.ts';
 
 /** Styled lines, clipped to a rectangle. Whatever they hold, they can draw nothing outside it. */
 export interface Layer extends Rect {
@@ -24,17 +24,28 @@ export interface Scene {
 
 const MOST_PARSED = 512;
 
-/** A row of the front buffer whose contents are not known, so it differs from everything. */
-const unknownRow = (width: number): Cells => ({ ...blankCells(width), glyphs: new Array<string>(width).fill('\0') });
+/** A row of the front buffer, with the line that each layer gave it. */
+interface Row extends Cells {
+  readonly sources: (string | undefined)[];
+}
 
-const sameRect = (a: Layer, b: Layer | undefined): boolean =>
+/** A row whose contents are not known, so it differs from everything. */
+function unknownRow(width: number): Row {
+  return { glyphs: new Array<string>(width).fill('\0'), styles: blankCells(width).styles, sources: [] };
+}
+
+const lineAt = (layer: Layer, y: number): string | undefined =>
+  y >= layer.y && y < layer.y + layer.height ? (layer.lines[y - layer.y] ?? '') : undefined;
+
+const samePlace = (a: Layer, b: Layer | undefined): boolean =>
   a.x === b?.x && a.y === b.y && a.width === b.width && a.height === b.height && a.faded === b.faded;
 
 /** Stacks layers into a back buffer, compares it with what the terminal shows, and gives the bytes between. */
 export class Compositor {
   #pen: Pen;
-  #front: Cells[] = [];
-  readonly #spare: Cells[] = [];
+  #front: Row[] = [];
+  /** The back buffer is composed a row at a time, and only where a layer's line has changed. */
+  #back: Cells = blankCells(0);
   #shown: Scene | undefined;
   #cursorShown: boolean | undefined;
   #parsed = new Map<string, Cells>();
@@ -53,29 +64,27 @@ export class Compositor {
 
   paint(scene: Scene): string {
     const { size, layers, cursor } = scene;
-    const resized = this.#shown?.size.columns !== size.columns || this.#shown.size.rows !== size.rows;
-    if (resized) {
+    if (this.#shown?.size.columns !== size.columns || this.#shown.size.rows !== size.rows) {
       this.#front = Array.from({ length: size.rows }, () => unknownRow(size.columns));
-      this.#spare.length = 0;
+      this.#back = blankCells(size.columns);
+      this.#shown = undefined;
     }
-    const before = resized ? undefined : this.#shown?.layers;
-    const steady = before?.length === layers.length && layers.every((layer, index) => sameRect(layer, before[index]));
-    const back = this.#front.map((row, y) => {
-      const same =
-        steady && layers.every((layer, index) => layer.lines[y - layer.y] === before[index]?.lines[y - layer.y]);
-      return same ? row : this.#compose(scene, y);
-    });
+    const before = this.#shown?.layers ?? [];
+    const steady = before.length === layers.length && layers.every((layer, index) => samePlace(layer, before[index]));
+    if (!steady) for (const row of this.#front) row.sources.length = 0;
+    if (steady && !scene.still) this.#scrollIfShorter(before[0], layers);
 
-    const [first] = layers;
-    const scroll =
-      first && sameRect(first, before?.[0]) && !scene.still && findScroll(before?.[0]?.lines ?? [], first.lines);
-    const front = scroll ? this.#scrollIfShorter(scroll, first.y, back) : this.#front;
-    for (const [y, row] of back.entries()) if (row !== front[y]) paintRow(this.#pen, y, front[y] as Cells, row);
-    for (const [y, row] of this.#front.entries()) if (row !== back[y]) this.#spare.push(row);
+    for (let y = 0; y < size.rows; y++) {
+      const front = this.#front[y] as Row;
+      const from = firstChange(front, layers, y);
+      if (from >= size.columns) continue;
+      this.#compose(layers, y, from);
+      paintRow(this.#pen, y, from, front, this.#back);
+      for (let index = 0; index < layers.length; index++) front.sources[index] = lineAt(layers[index] as Layer, y);
+    }
 
     const cells = this.#pen.take();
     const moved = cursor?.row !== this.#shown?.cursor?.row || cursor?.column !== this.#shown?.cursor?.column;
-    this.#front = back;
     this.#shown = scene;
     return cells + this.#placeCursor(cursor, size, cells !== '' || moved);
   }
@@ -89,17 +98,17 @@ export class Compositor {
     return move + toggle;
   }
 
-  #compose({ size, layers }: Scene, y: number): Cells {
-    const row = this.#spare.pop() ?? blankCells(size.columns);
-    row.glyphs.fill(' ');
-    row.styles.fill(PLAIN);
+  #compose(layers: Layer[], y: number, from: number): void {
+    const row = this.#back;
+    row.glyphs.fill(' ', from);
+    row.styles.fill(PLAIN, from);
     for (const layer of layers) {
-      if (y < layer.y || y >= layer.y + layer.height) continue;
-      const end = Math.min(layer.x + layer.width, size.columns);
-      drawCells(row, layer.x, this.#parse(layer.lines[y - layer.y] ?? ''), end - layer.x);
+      const line = lineAt(layer, y);
+      if (line === undefined || layer.x < from) continue;
+      const end = Math.min(layer.x + layer.width, row.glyphs.length);
+      drawCells(row, layer.x, this.#parse(line), end - layer.x);
       if (layer.faded) for (let x = layer.x; x < end; x++) row.styles[x] = row.glyphs[x] === ' ' ? PLAIN : FADED;
     }
-    return row;
   }
 
   /** Two generations, so that lines still on screen survive when the cache is emptied. */
@@ -112,23 +121,50 @@ export class Compositor {
     return cells;
   }
 
-  /**
-   * Scrolls whole rows, panes and all, and lets the diff put the panes back; tmux mishandles left
-   * and right margins. Gives what the terminal then shows.
-   */
-  #scrollIfShorter(scroll: Scroll, offset: number, back: Cells[]): Cells[] {
-    const [top, bottom] = [scroll.top + offset, Math.min(scroll.bottom + offset, back.length - 1)];
-    const incoming = unknownRow(back[0]?.glyphs.length ?? 0);
-    const blank = blankCells(incoming.glyphs.length);
-    const scrolled = [...this.#front];
+  /** Scrolls whole rows, panes and all, and lets the diff put the panes back: tmux mishandles side margins. */
+  #scrollIfShorter(before: Layer | undefined, layers: Layer[]): void {
+    const scroll = before && findScroll(before.lines, layers[0]?.lines ?? []);
+    if (!scroll) return;
+    const { by } = scroll;
+    const top = scroll.top + before.y;
+    const bottom = Math.min(scroll.bottom + before.y, this.#front.length - 1);
     let saving = 0;
     for (let y = top; y <= bottom; y++) {
-      const from = y + scroll.by >= top && y + scroll.by <= bottom ? this.#front[y + scroll.by] : undefined;
-      scrolled[y] = from ?? incoming;
-      saving += countChanges(this.#front[y] as Cells, back[y] as Cells) - countChanges(from ?? blank, back[y] as Cells);
+      const incoming = y + by >= top && y + by <= bottom ? this.#front[y + by] : undefined;
+      saving += repairCost(this.#front[y], layers, y) - repairCost(incoming, layers, y);
     }
-    if (saving <= 0 || bottom - top < Math.abs(scroll.by)) return this.#front;
-    this.#pen.command(`\x1b[${top + 1};${bottom + 1}r\x1b[${Math.abs(scroll.by)}${scroll.by > 0 ? 'S' : 'T'}\x1b[r`);
-    return scrolled;
+    if (saving <= 0 || bottom - top < Math.abs(by)) return;
+
+    this.#pen.command(`\x1b[${top + 1};${bottom + 1}r\x1b[${Math.abs(by)}${by > 0 ? 'S' : 'T'}\x1b[r`);
+    const leaving = this.#front.splice(by > 0 ? top : bottom + 1 + by, Math.abs(by));
+    // Terminals differ in the background that they give new rows.
+    for (const row of leaving) {
+      row.glyphs.fill('\0');
+      row.sources.length = 0;
+    }
+    this.#front.splice(by > 0 ? bottom + 1 - by : top, 0, ...leaving);
   }
+}
+
+/** The column from which row `y` must be composed again; beyond the row's end if it has not changed. */
+function firstChange(row: Row, layers: Layer[], y: number): number {
+  if (row.sources.length === 0) return 0;
+  let from = Number.POSITIVE_INFINITY;
+  for (let index = 0; index < layers.length; index++) {
+    const layer = layers[index] as Layer;
+    if (row.sources[index] !== lineAt(layer, y)) from = Math.min(from, layer.x);
+  }
+  for (const layer of layers)
+    if (layer.x < from && from < layer.x + layer.width && lineAt(layer, y) !== undefined) return 0;
+  return from;
+}
+
+/** Roughly the bytes that it takes to turn `row` into row `y` of the layers. */
+function repairCost(row: Row | undefined, layers: Layer[], y: number): number {
+  let cost = 0;
+  for (let index = 0; index < layers.length; index++) {
+    const line = lineAt(layers[index] as Layer, y);
+    if (line !== undefined && line !== row?.sources[index]) cost += line.trimEnd().length + 1;
+  }
+  return cost;
 }

@@ -10,20 +10,20 @@ const WORTH_REWRITING = 3;
 /** Terminals disagree on how wide a joined emoji, or a glyph with a variation selector, is. */
 const isDisputed = (glyph: string): boolean => glyph.length > 1 && [...glyph].length > 1;
 
-export function countChanges(front: Cells, back: Cells): number {
-  let count = 0;
-  for (let x = 0; x < back.glyphs.length; x++) {
-    if (front.glyphs[x] !== back.glyphs[x] || front.styles[x] !== back.styles[x]) count++;
+/** Writes what turns row `y` from `front` into `back`, from column `from` on, and updates `front` to match. */
+export function paintRow(pen: Pen, y: number, from: number, front: Cells, back: Cells): void {
+  writeChanges(pen, y, from, front, back);
+  for (let x = from; x < back.glyphs.length; x++) {
+    front.glyphs[x] = back.glyphs[x] as string;
+    front.styles[x] = back.styles[x] as Style;
   }
-  return count;
 }
 
-/** Writes what turns row `y` from `front` into `back`. */
-export function paintRow(pen: Pen, y: number, front: Cells, { glyphs, styles }: Cells): void {
+function writeChanges(pen: Pen, y: number, from: number, front: Cells, { glyphs, styles }: Cells): void {
   const width = glyphs.length;
   let written = Number.NEGATIVE_INFINITY;
   let trusted = true;
-  for (let x = 0; x < width; ) {
+  for (let x = from; x < width; ) {
     const glyph = glyphs[x] as string;
     const style = styles[x] as Style;
     if (glyph === '' || (trusted && glyph === front.glyphs[x] && style === front.styles[x])) {

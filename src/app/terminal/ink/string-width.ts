@@ -1,2 +1,2 @@
 // Stands in for `string-width`, so that Ink, Pi and the compositor agree on how wide everything is.
-export { visibleWidth as default } from '@earendil-works/pi-tui';
+export { visibleWidth as default } from '../../../engine/pi/width.ts';

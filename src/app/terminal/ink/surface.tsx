@@ -89,8 +89,8 @@ export class Surface {
         </Box>
       </PlaceContext>
     );
-    if (this.#ink) return this.#ink.rerender(tree);
-    this.#ink = render(tree, {
+    this.#ink?.rerender(tree);
+    this.#ink ??= render(tree, {
       stdout: this.#stdout,
       stderr: this.#stdout,
       stdin: new EventEmitter() as NodeJS.ReadStream,
