@@ -18,11 +18,9 @@ export class BashOutput implements Pick<OutputAccumulator, keyof OutputAccumulat
   }
 
   append(bytes: Buffer): void {
-    const room = Math.max(0, MiB - this.#log.size);
-    this.#log.append(bytes.subarray(0, room));
-    if (bytes.length <= room) return;
-    this.#head ??= this.#log.read(0, HEAD_BYTES).text;
-    this.#log.append(bytes.subarray(room));
+    this.#log.append(bytes);
+    // No chunk is near a megabyte, so the start is still in memory.
+    if (this.#log.size > MiB) this.#head ??= this.#log.read(0, HEAD_BYTES).text;
   }
 
   finish(): void {
