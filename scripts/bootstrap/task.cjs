@@ -31,13 +31,14 @@ function undoNpmRun() {
 
 /** @type {Record<string, () => void>} */
 const tasks = {
-  build() {},
+  build: () => require('./git-install.cjs').unlinkTemporaryClone(ROOT),
   start() {
     undoNpmRun();
     process.argv.splice(1, 2, join(ROOT, 'bin', 'custom-pi.js'));
     launch('custom-pi');
   },
   test() {
+    require('./test-programs.cjs').installTestPrograms();
     const files = args.some((arg) => !arg.startsWith('-')) ? [] : ['test/**/*.test.ts'];
     run('node', '--test', '--test-reporter=spec', '--test-timeout=300000', '--test-concurrency=2', ...args, ...files);
   },

@@ -45,7 +45,6 @@ async function buildProgram(): Promise<{ main: string[]; session: string[] }> {
       format: 'cjs',
       entryFileNames: '[name]-[hash].chunk',
       chunkFileNames: '[name]-[hash].chunk',
-      dynamicImportInCjs: false,
       comments: { legal: true },
       minify: { ...minify, codegen: { asciiOnly: true, removeWhitespace: !process.env.CUSTOM_PI_READABLE_BUILD } },
     },

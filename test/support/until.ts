@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 30_000);
 
 /** Gives the first truthy result of `check`. `what` says, on giving up, what never happened. */
 export async function until(check, what: () => string = () => String(check)) {

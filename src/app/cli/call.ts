@@ -32,7 +32,7 @@ function requestOn(line: string, number: number): { action: string; input: unkno
 }
 
 async function callEachLine(client: Client, signal: AbortSignal): Promise<number> {
-  let [number, failed] = [0, false];
+  let number = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
     number += 1;
     if (!line.trim()) continue;
@@ -40,11 +40,10 @@ async function callEachLine(client: Client, signal: AbortSignal): Promise<number
       const { action, input } = requestOn(line, number);
       await printJson({ ok: true, result: await client.call(action, input, { signal }) });
     } catch (error) {
-      failed = true;
       await printJson({ ok: false, error: messageOf(error) });
     }
   }
-  return failed ? 1 : 0;
+  return 0;
 }
 
 /** `custom-pi call`. Gives the exit code. */

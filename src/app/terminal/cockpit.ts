@@ -50,7 +50,8 @@ export class Cockpit implements Stage {
   keymap!: Keymap;
   readonly #engine: Engine;
   readonly #display = new Display();
-  #frame: Frame = { lines: [], pictures: [] };
+  /** Pi's last frame, and the room that it was drawn for. */
+  #frame: (Frame & Size) | undefined;
   #settings: Settings | undefined;
   #colours: unknown;
   #surround: Surroundings | undefined;
@@ -99,7 +100,7 @@ export class Cockpit implements Stage {
   enter(): void {
     this.#release = divertStrayOutput(join(this.#engine.agentDir, LOG_FILE));
     this.#display.invalidate({ lost: true });
-    this.#frame = { lines: [], pictures: [] };
+    this.#frame = undefined;
     this.rearrange();
   }
 
@@ -128,7 +129,7 @@ export class Cockpit implements Stage {
   }
 
   show(frame: Frame): void {
-    this.#frame = frame;
+    this.#frame = { ...frame, ...this.size() };
     const { theme } = this.conversation;
     if (theme.colors !== this.#colours) {
       this.#colours = theme.colors;
@@ -216,9 +217,11 @@ export class Cockpit implements Stage {
 
   #paint(): void {
     this.#paintDue = false;
-    if (!this.isActive || this.#frame.lines.length === 0) return;
+    if (!this.isActive || !this.#frame) return;
     this.#surround ??= this.#surroundings();
     const { size, conversation, others, covered, hasKeyboard } = this.#surround;
+    // Pi is about to draw for its new room, and the two must change in one frame.
+    if (this.#frame.columns !== conversation.width || this.#frame.rows !== conversation.height) return;
     const layers = [{ ...conversation, lines: this.#frame.lines }, ...others];
     // A terminal draws images above all text, so they would cover an overlay.
     const pictures = covered ? [] : this.#frame.pictures;

@@ -30,9 +30,7 @@ export function keepThemeChoiceApart(settings: SettingsManager, warn: (message: 
     const isOurs = bundledThemes().some(({ name }) => setting.split('/').some((part) => part.trim() === name));
     if (!isOurs) saveInPi(setting);
     import('../settings/file.ts')
-      .then(({ saveSetting }) =>
-        saveSetting(userSettingsPath(host().engine.agentDir), 'theme', isOurs ? setting : undefined),
-      )
+      .then(({ saveSetting }) => saveSetting(userSettingsPath(host().engine.agentDir), 'theme', isOurs ? setting : ''))
       .catch((error) => warn(`The theme was not saved: ${messageOf(error)}`));
   };
 }

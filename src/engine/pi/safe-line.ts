@@ -1,6 +1,6 @@
 import { getCapabilities } from '@earendil-works/pi-tui';
 import { getKittyImagePlacement } from '@pi-tui/terminal-image.js';
-import { lineOf, parseLine } from '../text/cells.ts';
+import { blankCells, drawCells, lineOf, parseLine } from '../text/cells.ts';
 import { wantsColour } from '../text/colour.ts';
 import { Style } from '../text/style.ts';
 import type { Picture } from './host.ts';
@@ -24,11 +24,14 @@ export function pictureIn(line: string, row: number): Picture | undefined {
 }
 
 /** A line that Pi writes past the compositor, with nothing left but text, colours, links and Pi's own images. */
-export function safeLine(line: string): string {
+export function safeLine(line: string, width: number): string {
   if (getCapabilities().images === 'iterm2' && ITERM_IMAGE.test(line)) return line;
   const picture = pictureIn(line, 0);
   if (picture) return ' '.repeat(picture.column) + picture.transmit;
-  const cells = parseLine(line);
+  const whole = parseLine(line);
+  // Pi may have measured a stray sequence otherwise, and it stops at a line that is too wide.
+  const cells = blankCells(Math.min(width, whole.glyphs.length));
+  drawCells(cells, 0, whole, cells.glyphs.length);
   const styles = wantsColour() ? cells.styles : cells.styles.map((style) => Style.of({ ...style, fg: '', bg: '' }));
   return (PROMPT_MARKS.exec(line)?.[0] ?? '') + lineOf({ glyphs: cells.glyphs, styles });
 }

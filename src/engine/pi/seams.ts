@@ -85,7 +85,7 @@ export const SEAMS: Seam[] = [
     edits: [
       {
         find: 'return normalizeTerminalOutput(line.includes(CURSOR_MARKER) ? line.replaceAll(CURSOR_MARKER, "") : line);',
-        replace: 'return safeLine(normalizeTerminalOutput(line));',
+        replace: 'return safeLine(normalizeTerminalOutput(line), this.terminal.columns);',
       },
       {
         find: 'if (!isImageLine(line))\n                lines[i] = this.prepareTextLine',

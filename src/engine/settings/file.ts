@@ -109,21 +109,19 @@ export function applyFile(
   return { values: merge(SETTINGS, file.document.contents, earlier, []) as Settings, problems };
 }
 
-/** Sets or removes one top-level setting, keeping comments. A file that does not parse is never overwritten. */
-export function saveSetting(path: string, name: keyof Settings, value: string | undefined): void {
+/** Sets one top-level setting, keeping comments. A file that does not parse is never overwritten. */
+export function saveSetting(path: string, name: keyof Settings, value: string): void {
   const exists = existsSync(path);
-  if (!exists && value === undefined) return;
   const { text, document } = exists ? read(path) : { text: '', document: parseDocument('') };
   const entries = isMap(document.contents) ? document.contents.items : [];
   const key = entries.find((entry) => folded(entry.key) === folded(name))?.key;
-  if (value !== undefined) document.set(key ?? name, value);
-  else if (key) document.delete(key);
-  else return;
+  if (!key && !value) return;
+  document.set(key ?? name, value);
 
   // A dotfile manager's link must stay a link.
   const target = exists ? realpathSync(path) : path;
   const draft = `${target}.${process.pid}.tmp`;
-  const saved = String(document).replace(/^\{\}\n/m, '');
+  const saved = String(document);
   mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
   writeFileSync(draft, text.includes('\r\n') ? saved.replace(/\r?\n/g, '\r\n') : saved, { mode: 0o600 });
   renameSync(draft, target);

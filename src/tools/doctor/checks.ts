@@ -64,7 +64,7 @@ const CHECKS: Record<string, Check> = {
 
   async Database({ store }) {
     try {
-      const [health] = await store.query<{ quick_check: string }>(sql`SELECT * FROM pragma_quick_check(1)`);
+      const [health] = await store.query<{ quick_check: string }>(sql`PRAGMA quick_check(1)`);
       if (health?.quick_check !== 'ok') throw new Error(`${store.path} is damaged: ${health?.quick_check}`);
       return ok(store.path);
     } catch (error) {
