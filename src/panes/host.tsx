@@ -8,7 +8,7 @@ import { usePlace } from './kit/surface.ts';
 import { type Pane, pane } from './pane.ts';
 
 const GAUGE_ROWS = 3;
-const CHART_ROWS = { least: 5, docked: 9 };
+const CHART_ROWS = { least: 5, wanted: 9 };
 const LABEL_CELLS = 11;
 const CPU: ThemeColor = 'accent';
 const MEMORY: ThemeColor = 'mdLink';
@@ -52,8 +52,8 @@ function Host({ data: { history, cores, memoryTotal, load } }: { data: HostReadi
       cores || 1,
     ),
   ];
-  // In the sidebar the last pane also gets the rows that nobody wants, and a chart that tall is only noise.
-  const rows = Math.min(height - GAUGE_ROWS - 1, width > 70 ? height : CHART_ROWS.docked);
+  // The last pane also gets the rows that nobody wants, and a chart much taller than this is only noise.
+  const rows = Math.min(height - GAUGE_ROWS - 1, Math.max(CHART_ROWS.wanted, Math.round(width / 4)));
   if (rows >= CHART_ROWS.least) {
     const both = [
       { values: series.memory, colour: MEMORY },
@@ -67,7 +67,7 @@ function Host({ data: { history, cores, memoryTotal, load } }: { data: HostReadi
 export const hostPane: Pane = pane({
   title: 'Host',
   feed: 'host',
-  demand: () => ({ rows: GAUGE_ROWS, spare: CHART_ROWS.docked + 1 }),
+  demand: () => ({ rows: GAUGE_ROWS, spare: CHART_ROWS.wanted + 1 }),
   summary({ history }, theme) {
     const now = history.at(-1);
     const figure = (label: string, value: number): string =>

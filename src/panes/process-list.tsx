@@ -5,10 +5,12 @@ import type { ProcessState, ProcessSummary } from '../engine/processes/job.ts';
 import { outcomeOf } from '../engine/processes/report.ts';
 import { oneLine } from '../engine/text/escapes.ts';
 import { formatDuration } from '../engine/text/units.ts';
-import { Empty } from './kit/frame.tsx';
+import { Empty, Room } from './kit/frame.tsx';
 import type { Binding } from './kit/keys.ts';
 import { useHandler, usePlace } from './kit/surface.ts';
 import { type Column, Table } from './kit/table.tsx';
+
+const WIDTH_FOR_OUTPUT = 44;
 
 const LOOKS: Record<ProcessState, { mark: string; colour: ThemeColor }> = {
   running: { mark: '●', colour: 'success' },
@@ -48,10 +50,16 @@ function columnsOf(theme: Theme, full: boolean, width: number): Column<ProcessSu
       title: 'Title',
       cell: ({ title, state }) => theme.fg(state === 'running' ? 'text' : 'muted', oneLine(title)),
       most: Math.round(width / 3),
+      grow: width < WIDTH_FOR_OUTPUT,
     },
     ...(full ? details : []),
     { title: '', cell: ({ port }) => (port ? theme.fg('accent', `:${port}`) : '') },
-    { title: 'Last output', cell: ({ lastLine }) => theme.fg('muted', oneLine(lastLine)), grow: true },
+    {
+      title: 'Last output',
+      cell: ({ lastLine }) => theme.fg('muted', oneLine(lastLine)),
+      grow: true,
+      from: WIDTH_FOR_OUTPUT,
+    },
     { title: 'Time', cell: ({ durationMs }) => theme.fg('dim', formatDuration(durationMs)), align: 'right' },
   ];
 }
@@ -62,11 +70,13 @@ interface ProcessListProps {
   /** With headings and every column, as in /ps. */
   full?: boolean;
   start?: string;
+  /** Drawn in the room that the table leaves, for the selected process. */
+  below?(process: ProcessSummary): ReactNode;
 }
 
 /** Running processes first, and the newest first among those. */
-export function ProcessList({ processes, onOpen, full = false, start }: ProcessListProps): ReactNode {
-  const { theme, width, focused } = usePlace();
+export function ProcessList({ processes, onOpen, full = false, start, below }: ProcessListProps): ReactNode {
+  const { theme, width, height, focused } = usePlace();
   const rows = processes.toReversed().sort((a, b) => Number(b.state === 'running') - Number(a.state === 'running'));
   // By id, so that a process that starts or ends cannot slide another under the kill key.
   const [selectedId, select] = useState(start);
@@ -80,15 +90,19 @@ export function ProcessList({ processes, onOpen, full = false, start }: ProcessL
   const selected = Math.max(0, found);
   useHandler({ bindings: useKillKey(rows[selected]) });
 
-  if (rows.length === 0) return <Empty>None. /bg COMMAND starts one.</Empty>;
+  const current = rows[selected];
+  if (!current) return <Empty>None. /bg COMMAND starts one.</Empty>;
   return (
-    <Table
-      rows={rows}
-      columns={columnsOf(theme, full, width)}
-      selected={selected}
-      onSelect={(index) => select(rows[index]?.id)}
-      open={{ hint: 'output', run: ({ id }) => onOpen(id) }}
-      heading={full}
-    />
+    <>
+      <Table
+        rows={rows}
+        columns={columnsOf(theme, full, width)}
+        selected={selected}
+        onSelect={(index) => select(rows[index]?.id)}
+        open={{ hint: 'output', run: ({ id }) => onOpen(id) }}
+        heading={full}
+      />
+      {below && height > rows.length && <Room height={height - rows.length}>{below(current)}</Room>}
+    </>
   );
 }

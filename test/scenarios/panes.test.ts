@@ -231,7 +231,9 @@ test('a 256-colour terminal gets no 24-bit colour, from a theme or from a proces
   app.send('/ps bt-1');
   await app.sees('│ red text');
   const { x, y } = app.find('│ red text');
-  assert.equal(app.cell(x + 2, y).getFgColor(), 196);
+  assert.deepEqual([app.cell(x + 2, y).getFgColor(), app.cell(x + 2, y).getBgColor()], [196, 233]);
+  app.press(KEY.esc, KEY.esc);
+  await app.quit();
   assert.doesNotMatch(app.output, /\x1b\[[\d;]*[34]8;2;/);
 });
 

@@ -1,6 +1,5 @@
-import { getTerminalColorMode } from '@earendil-works/pi-tui';
 import type { Picture, Size } from '../../engine/pi/host.ts';
-import { wantsColour } from '../../engine/text/colour.ts';
+import { colourDepth } from '../../engine/pi/safe-line.ts';
 import { Compositor, type Scene } from './compositor/compositor.ts';
 import type { Palette } from './compositor/pen.ts';
 import { Pictures } from './compositor/pictures.ts';
@@ -23,7 +22,7 @@ export class Display {
   }
 
   setPage(page: Palette['page']): void {
-    const palette: Palette = { depth: wantsColour() ? getTerminalColorMode() : 'none', page };
+    const palette: Palette = { depth: colourDepth(), page };
     if (JSON.stringify(palette) === this.#palette) return;
     this.#palette = JSON.stringify(palette);
     this.#compositor.invalidate(palette);

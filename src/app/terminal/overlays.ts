@@ -55,7 +55,7 @@ export class Overlays {
         },
       })),
     ];
-    this.#desk.open(pickerOverlay({ title: 'Palette', choices, query, size: { width: 104, height: 22 } }));
+    this.#desk.open(pickerOverlay({ title: 'Palette', choices, query, size: { width: 104, height: 24 } }));
   }
 
   help(): void {

@@ -1,12 +1,14 @@
-import { getCapabilities } from '@earendil-works/pi-tui';
+import { getCapabilities, getTerminalColorMode } from '@earendil-works/pi-tui';
 import { getKittyImagePlacement } from '@pi-tui/terminal-image.js';
 import { blankCells, drawCells, lineOf, parseLine } from '../text/cells.ts';
-import { wantsColour } from '../text/colour.ts';
+import { atDepth, type ColourDepth, wantsColour } from '../text/colour.ts';
 import { Style } from '../text/style.ts';
 import type { Picture } from './host.ts';
 
 const PROMPT_MARKS = /^(?:\x1b\]133;[ABC]\x07)*/;
 const ITERM_IMAGE = /^ *(?:\x1b\[\d+A)?\x1b\]1337;File=inline=1;[\w=;%+/]*:[\w+/=]+\x07 *$/;
+
+export const colourDepth = (): ColourDepth => (wantsColour() ? getTerminalColorMode() : 'none');
 
 /** The image on one of Pi's lines. Its id is random and known only to Pi, so printed text cannot forge one. */
 export function pictureIn(line: string, row: number): Picture | undefined {
@@ -32,6 +34,9 @@ export function safeLine(line: string, width: number): string {
   // Pi may have measured a stray sequence otherwise, and it stops at a line that is too wide.
   const cells = blankCells(Math.min(width, whole.glyphs.length));
   drawCells(cells, 0, whole, cells.glyphs.length);
-  const styles = wantsColour() ? cells.styles : cells.styles.map((style) => Style.of({ ...style, fg: '', bg: '' }));
+  const depth = colourDepth();
+  const shown = (style: Style): Style =>
+    Style.of({ ...style, fg: atDepth(style.fg, depth), bg: atDepth(style.bg, depth) });
+  const styles = depth === 'truecolor' ? cells.styles : cells.styles.map(shown);
   return (PROMPT_MARKS.exec(line)?.[0] ?? '') + lineOf({ glyphs: cells.glyphs, styles });
 }

@@ -11,7 +11,8 @@ function lazyTheme(file: string): Theme {
   return new Proxy(listing as Theme, {
     get(_, key) {
       if (key in listing) return Reflect.get(listing, key);
-      loaded ??= loadThemeFromPath(listing.sourcePath);
+      // In full colour whatever the terminal has: the cockpit's own reduction keeps dark panels apart.
+      loaded ??= loadThemeFromPath(listing.sourcePath, 'truecolor');
       return Reflect.get(loaded, key);
     },
   });

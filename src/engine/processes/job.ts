@@ -35,6 +35,8 @@ export interface ProcessSummary extends JobDetails {
   /** A local port that its output says it serves. */
   port: number | null;
   lastLine: string;
+  /** The stream that was written to last. */
+  lastStream: StreamName;
   bytes: Record<StreamName, number>;
 }
 
@@ -114,6 +116,7 @@ export class Job {
       durationMs: (this.#endedAt ?? Date.now()) - this.#startedAt,
       port: this.state === 'running' ? this.#findPort() : null,
       lastLine: (visibleLines(latest.read(latest.size - KiB).text).at(-1) ?? '').trim(),
+      lastStream: this.#lastStream,
       bytes: { stdout: this.logs.stdout.size, stderr: this.logs.stderr.size },
     };
   }

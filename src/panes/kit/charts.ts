@@ -2,14 +2,14 @@ import type { Theme, ThemeColor } from '@earendil-works/pi-coding-agent';
 import Line from 'blessed-contrib/lib/widget/charts/line.js';
 import Sparkline from 'blessed-contrib/lib/widget/sparkline.js';
 
-/** The last `width` values on a fixed scale from 0 to `top`, newest at the right. */
+/** The last `width` values on a fixed scale from 0 to `top`. */
 export function sparkline(values: number[], top: number, width: number): string {
   if (width <= 0) return '';
   const recent = values.slice(-width).map((value) => Math.round((100 * Math.min(value, top)) / top));
   const widget = new Sparkline({ width: width + 4, height: 1 });
   // It scales to its data, which would blow noise up to full height, so the scale's ends go in first.
   widget.setData([''], [[0, 100, ...recent]]);
-  return (widget.content.trim().split('\r\n').at(-1) ?? '').slice(2).padStart(width);
+  return (widget.content.trim().split('\r\n').at(-1) ?? '').slice(2).padEnd(width);
 }
 
 export interface Series {
@@ -23,9 +23,9 @@ const PENS = ['red', 'green', 'yellow', 'blue'];
 const MARGIN = { columns: 6, rows: 2, labelDots: 10 };
 
 /** How many values of a series fit in a chart this wide. */
-export const chartCapacity = (width: number): number => Math.max(2, 2 * width - MARGIN.labelDots - 2);
+const chartCapacity = (width: number): number => Math.max(2, 2 * width - MARGIN.labelDots - 2);
 
-/** A Braille line chart from 0 to 100, with `caption` under its left end. The last series is drawn on top. */
+/** A Braille line chart from 0 to 100. The last series is drawn on top. */
 export function lineChart(series: Series[], size: { width: number; height: number }, theme: Theme): string[] {
   const capacity = chartCapacity(size.width);
   const widget = new Line({

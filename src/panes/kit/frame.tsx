@@ -2,6 +2,7 @@ import { visibleWidth } from '@earendil-works/pi-tui';
 import { Box, Text } from 'ink';
 import { type ReactNode, useMemo } from 'react';
 import { fit } from '../../engine/text/cells.ts';
+import { wantsColour } from '../../engine/text/colour.ts';
 import { PlaceContext, usePlace } from './surface.ts';
 
 interface FrameProps {
@@ -44,6 +45,7 @@ function TitleRow({ title, note, corners }: Omit<FrameProps, 'children'> & { cor
   const name = theme.style(fit(title, Math.min(visibleWidth(title), room)), {
     fg: focused ? 'accent' : 'text',
     bold: true,
+    inverse: focused && !wantsColour(),
   });
   const rule = '─'.repeat(Math.max(0, room - visibleWidth(name)));
   return <Lines lines={[`${border(`${corners[0]}─`)} ${name} ${border(rule)}${tail}${border(`─${corners[1]}`)}`]} />;

@@ -2,6 +2,7 @@ import type { Theme } from '@earendil-works/pi-coding-agent';
 import { Chalk } from 'chalk';
 import { type Cells, lineOf, parseLine } from '../../engine/text/cells.ts';
 import { wantsColour } from '../../engine/text/colour.ts';
+import { plainText } from '../../engine/text/escapes.ts';
 import { PLAIN } from '../../engine/text/style.ts';
 
 /** Always styles: the compositor decides what the terminal gets. */
@@ -19,7 +20,7 @@ export function selectionBar(line: string, theme: Theme): string {
   const background = theme.getBgAnsi('selectedBg');
   // The system theme has no background of its own until the terminal has told its colours.
   const hasBar = wantsColour() && PLAIN.after(background).bg !== '';
-  return lineOf(restyle(parseLine(line), hasBar ? background : INVERSE));
+  return lineOf(hasBar ? restyle(parseLine(line), background) : restyle(parseLine(plainText(line)), INVERSE));
 }
 
 /** A styled line with every occurrence of `query`, in any letter case, in reverse video. */

@@ -1,47 +1,19 @@
-import { type ReactNode, useLayoutEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ProcessSummary, StreamName } from '../../engine/processes/job.ts';
 import { oneLine } from '../../engine/text/escapes.ts';
-import { Transcript } from '../../engine/text/transcript.ts';
 import { formatBytes, formatDuration } from '../../engine/text/units.ts';
 import { Frame, Lines, Room, Rule } from '../kit/frame.tsx';
 import type { Binding } from '../kit/keys.ts';
 import { Pager } from '../kit/pager.tsx';
 import { type Overlay, useFeed, usePlace } from '../kit/surface.ts';
 import { markOf, ProcessList, stateOf, useKillKey } from '../process-list.tsx';
+import { useOutput } from '../process-output.ts';
 
 const MOST_LINES = 100_000;
 
-interface Shown {
-  lines: readonly string[];
-  first: number;
-  /** Where the rest is, once some output has been skipped. */
-  note?: string;
-}
-
-/** A stream's lines as a terminal would show them, kept up to date. */
-function useOutput(id: string, stream: StreamName): Shown {
-  const { client } = usePlace();
-  const [output, setOutput] = useState<Shown>({ lines: [], first: 0 });
-  useLayoutEffect(() => {
-    const transcript = new Transcript(MOST_LINES);
-    let note: string | undefined;
-    return client.feed('process_output', { id, stream }).subscribe(({ text, skipped }) => {
-      if (skipped) {
-        note = skipped.note;
-        const fresh = transcript.lines.at(-1) ? '\n' : '';
-        transcript.write(`\x1b[0m${fresh}\x1b[2m[${formatBytes(skipped.bytes)} not shown]\x1b[0m\n`);
-      }
-      transcript.write(text);
-      const { lines, forgotten } = transcript;
-      setOutput({ lines: lines.slice(0, lines.at(-1) ? undefined : -1), first: forgotten, note });
-    });
-  }, [client, id, stream]);
-  return output;
-}
-
 function Output({ id, stream, bindings }: { id: string; stream: StreamName; bindings: Binding[] }): ReactNode {
   const { theme, height } = usePlace();
-  const { lines, first, note } = useOutput(id, stream);
+  const { lines, first, note } = useOutput({ id, stream }, MOST_LINES);
   const notice =
     note || first > 0 ? [theme.fg('warning', `Truncated. ${note ?? 'The earliest lines are not shown.'}`)] : [];
   const shown = lines.length ? lines : [theme.fg('dim', `Nothing on ${stream}.`)];

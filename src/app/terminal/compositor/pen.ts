@@ -1,16 +1,10 @@
-import { backgroundAnsi, foregroundAnsi, rgbColor } from '@earendil-works/pi-tui';
+import { atDepth, type ColourDepth } from '../../../engine/text/colour.ts';
 import { type Look, PLAIN, type Style, transition } from '../../../engine/text/style.ts';
 
 export interface Palette {
-  depth: 'none' | '256color' | 'truecolor';
+  depth: ColourDepth;
   /** What stands in for the terminal's own colours, as SGR parameters. */
   page?: { fg: string; bg: string };
-}
-
-function within256(colour: string): string {
-  const [layer, kind, red = 0, green = 0, blue = 0] = colour.split(';').map(Number);
-  if (kind !== 2) return colour;
-  return (layer === 38 ? foregroundAnsi : backgroundAnsi)(rgbColor(red, green, blue), '256color').slice(2, -1);
 }
 
 /** Builds the bytes of one update, knowing where the terminal's cursor is and what it writes with. */
@@ -72,9 +66,8 @@ export class Pen {
     let look = this.#looks.get(style);
     if (!look) {
       const { depth, page } = this.#palette;
-      const shown = (colour: string): string =>
-        depth === 'none' ? '' : depth === '256color' ? within256(colour) : colour;
-      look = { ...style, fg: shown(style.fg || (page?.fg ?? '')), bg: shown(style.bg || (page?.bg ?? '')) };
+      const shown = (colour = ''): string => atDepth(colour, depth);
+      look = { ...style, fg: shown(style.fg || page?.fg), bg: shown(style.bg || page?.bg) };
       this.#looks.set(style, look);
     }
     this.#bytes += transition(this.#look, look);
