@@ -45,9 +45,10 @@ const tasks = {
   check() {
     run('biome', 'ci', '--error-on-warnings');
     run('tsc');
+    run('node', 'scripts/docs/docs.ts', '--check');
   },
   format: () => run('biome', 'check', '--write'),
-  bench: () => run('node', 'scripts/bench/bench.ts', ...args),
+  bench: () => run('node', 'test/bench/bench.ts', ...args),
   docs: () => run('node', 'scripts/docs/docs.ts', ...args),
 };
 

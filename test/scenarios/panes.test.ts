@@ -225,7 +225,7 @@ test("a theme colours Pi and the panes together, and is saved outside Pi's files
 const COLOURFUL = "/bg printf '\\033[38;2;250;10;10mred text\\033[0m\\n'; sleep 60";
 
 test('a 256-colour terminal gets no 24-bit colour, from a theme or from a process', async (t) => {
-  const app = await launch(t, { env: { COLORTERM: '' }, agent: { 'custom-pi.yaml': 'theme: harbor' } });
+  const app = await launch(t, { env: { COLORTERM: '' }, agent: { 'custom-pi.yaml': 'Theme: Harbor' } });
   app.send(COLOURFUL);
   await app.sees('1 background process');
   app.send('/ps bt-1');

@@ -8,6 +8,7 @@ import { conversationOf, keepThemeChoiceApart } from './conversation.ts';
 import { host, type Stage } from './host.ts';
 import { pace } from './pacing.ts';
 import { PaneTerminal } from './screen.ts';
+import { spelledAsKnown } from './themes.ts';
 
 /** The members of Pi's interactive mode that its types keep private. */
 export interface Mode {
@@ -30,21 +31,24 @@ export interface Mode {
 
 const Base = InteractiveMode as unknown as new (runtime: AgentSessionRuntime, options: InteractiveModeOptions) => Mode;
 
+const themeSettingFor = ({ resourceLoader }: AgentSession): string =>
+  spelledAsKnown(host().engine.settings.values.theme, resourceLoader.getThemes().themes);
+
 /** Pi's interactive mode, drawing into a pane of the cockpit. */
 export class CockpitMode extends Base {
   readonly #stage: Stage;
   readonly #earlyPrompts: string[] = [];
-  #themeSetting = host().engine.settings.values.theme;
+  #themeSetting = themeSettingFor(this.session);
 
   constructor(runtime: AgentSessionRuntime, options: InteractiveModeOptions) {
-    const { stage, engine } = host();
+    const { stage } = host();
     if (!stage) throw new Error('Pi went interactive with no cockpit to draw in.');
     const terminal = new PaneTerminal(stage);
     super(runtime, {
       ...options,
       terminal,
       tuiMode: options.tuiMode ?? 'fullscreen',
-      initialThemeSetting: options.initialThemeSetting ?? (engine.settings.values.theme || undefined),
+      initialThemeSetting: options.initialThemeSetting ?? (themeSettingFor(runtime.session) || undefined),
     });
     this.#stage = stage;
     pace.enabled = true;
@@ -81,7 +85,7 @@ export class CockpitMode extends Base {
   /** Pi does this last on a start, a reload and a change of session, when all keys are known. */
   override setupExtensionShortcuts(runner: unknown): void {
     super.setupExtensionShortcuts(runner);
-    const { theme } = host().engine.settings.values;
+    const theme = themeSettingFor(this.session);
     if (theme && theme !== this.#themeSetting) this.themeController.setThemeSetting(theme);
     this.#themeSetting = theme;
     const problems = this.#stage.configure();

@@ -24,7 +24,15 @@ export function bundledThemes(): Theme[] {
     .map(lazyTheme);
 }
 
-export const isBundled = (theme: Theme | undefined): boolean => dirname(theme?.sourcePath ?? '') === THEMES_DIR;
+/** A theme setting as a person wrote it, in the letter case of the theme that it names. */
+export function spelledAsKnown(setting: string, loaded: Theme[]): string {
+  const names = [...loaded.map(({ name }) => name), 'system', 'dark', 'light'];
+  return names.includes(setting)
+    ? setting
+    : (names.find((name) => name?.toLowerCase() === setting.toLowerCase()) ?? setting);
+}
+
+const isBundled = (theme: Theme | undefined): boolean => dirname(theme?.sourcePath ?? '') === THEMES_DIR;
 
 /** The product's themes colour the whole page, so a light one is light on a dark terminal too. As SGR parameters. */
 export function pageOf(theme: Theme): { fg: string; bg: string } | undefined {

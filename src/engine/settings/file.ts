@@ -24,7 +24,7 @@ function read(path: string): SettingsFile {
     throw new Error(`${path}: ${error instanceof TypeError ? 'it must be saved as UTF-8' : messageOf(error)}`);
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const [error] = document.errors;
   if (error) throw new Error(`${path}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
   return { text, document, lineOf: (node) => lineCounter.linePos((node as Node | null)?.range?.[0] ?? 0).line };

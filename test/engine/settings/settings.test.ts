@@ -38,6 +38,7 @@ test('a file as people really write it gives the same as a clean one', (t) => {
     CLEAN.replace('ctrl+shift+k, f9', 'Shift-Control-K, F9'),
     CLEAN.replace('max_running: 3', 'Max-Running: "3"').replace('panes', 'Panes'),
     CLEAN.replace('max_running', 'maxRunning'),
+    CLEAN.replaceAll('\n', '\r'),
     '{"theme": "paper", "panes": {"show": ["host", "processes"],}, "keys": {"palette": "ctrl+shift+k, f9"}, "processes": {"max_running": 3},}',
   ];
   for (const variant of variants) assert.deepEqual(load(t, variant), clean, variant);
