@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { Action } from './actions/action.ts';
 import { type FeedCatalog, feedCatalog } from './feeds/catalog.ts';
-import { Emitter } from './feeds/feed.ts';
 import { STORE_FILE } from './paths.ts';
 import { Supervisor } from './processes/supervisor.ts';
 import { type LoadedSettings, loadSettings } from './settings/load.ts';
 import { DEFAULT_SETTINGS } from './settings/schema.ts';
 import { Store } from './store/store.ts';
+import { Warnings } from './warnings.ts';
 
 export interface Project {
   cwd: string;
@@ -23,8 +23,7 @@ export class Engine {
   readonly store: Store;
   readonly processes: Supervisor;
   readonly feeds: FeedCatalog;
-  /** Trouble in the background that the person should hear of. */
-  readonly warnings = new Emitter<string>();
+  readonly warnings = new Warnings();
   project: Project = { cwd: '.', trusted: false };
   settings: LoadedSettings = { values: DEFAULT_SETTINGS, files: [], problems: [] };
 
@@ -36,7 +35,7 @@ export class Engine {
       store: this.store,
       agentDir,
       limits: () => this.settings.values.processes,
-      warn: (message) => this.warnings.emit(message),
+      warn: (message) => this.warnings.add(message),
     });
     this.feeds = feedCatalog(this.processes);
   }
@@ -45,6 +44,7 @@ export class Engine {
   async enter(project: Project): Promise<void> {
     this.project = project;
     this.settings = await loadSettings(this.agentDir, project);
+    if (this.settings.problems.length) this.warnings.add(this.settings.problems.join('\n'));
   }
 
   async close(): Promise<void> {

@@ -1,14 +1,16 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { afterwards, makeHome, PLAIN_PI, writeFiles } from '../support/home.ts';
 import { calls, says } from '../support/model.ts';
 import { isRunning, STUBBORN_SERVER, stubbornServer } from '../support/processes.ts';
+import { needs } from '../support/programs.ts';
 import { until } from '../support/until.ts';
 
 const jsonLines = (text) =>
@@ -69,12 +71,12 @@ test('call prints a result, or exits 1 with the cause', async (t) => {
 test('a single bg_start says that its process ends with the call, and it does', async (t) => {
   const { stdout, stderr, code } = await (await makeHome(t)).run(['call', 'bg_start', '{"command": "sleep 300"}']);
   assert.deepEqual([code, JSON.parse(stdout).id, isRunning(JSON.parse(stdout).pid)], [0, 'bt-1', false]);
-  assert.match(stderr, /stopping bt-1/);
+  assert.match(stderr, /Stopped bt-1/);
 });
 
 test('call - answers each line in order, whatever the file was saved with', async (t) => {
   const input =
-    '\ufeff{"action":"bg_list"}\r\n\r\nnot json\r\n{"action":"bg_status","id":"x"}\r\nnull\r\n{"action":"bg_list","input":{}}';
+    '\ufeff{"action":"bg_list"}\r\n\r\nnot json\r\n{"action":"bg_status","id":"x"}\r\nnull\r\n{"action":"bg_list","input":{},"note":"\u2028"}';
   const { stdout, code } = await (await makeHome(t)).run(['call', '-'], { input });
   const [first, broken, misplaced, empty, last, ...rest] = jsonLines(stdout);
   assert.deepEqual([first, last, rest], [{ ok: true, result: { items: [] } }, first, []]);
@@ -98,6 +100,8 @@ test('output reads as it would in a terminal, and each ending has its state', as
       { state: 'failed', exitCode: 7, stdout: 'out', stderr: 'err' },
     ],
     ['cat; echo "stdin ended"', { state: 'done', stdout: 'stdin ended' }],
+    ['printf "%020000d\\ndone" 7', { stdout: `${'7'.padStart(16 * 1024 - 5, '0')}\ndone` }],
+    ["echo warning; seq -f 'step %g' 20000 | tr '\\n' '\\r'; printf '\\033[Kok'", { stdout: 'warning\nok' }],
     ['kill -SEGV $$', { state: 'failed', exitCode: null, signal: 'SIGSEGV' }],
     ['(sleep 0.3; echo late) & echo early', { state: 'done', stdout: 'early\nlate' }],
   ];
@@ -230,7 +234,7 @@ test("--agent-dir moves everything, and a project's settings need --approve", as
     [elsewhere, home.agentDir].map((folder) => existsSync(join(folder, 'session-state.db'))),
     [true, false],
   );
-  const approved = await home.run(['call', '-', '--approve'], { input });
+  const approved = await home.run(['--approve', 'call', '-'], { input });
   assert.deepEqual(
     jsonLines(approved.stdout).map(({ ok }) => ok),
     [true, false],
@@ -240,7 +244,12 @@ test("--agent-dir moves everything, and a project's settings need --approve", as
 
 test("-p has the engine's tools, and leaves no process behind", async (t) => {
   const home = await makeHome(t, { model: [calls('bg_start', { command: 'sleep 300' }), says('It runs.')] });
-  assert.deepEqual(await home.run(['-p', 'start it']), { stdout: 'It runs.\n', stderr: '', code: 0 });
+  assert.deepEqual(await home.run(['-p', 'start it']), {
+    stdout: 'It runs.\n',
+    stderr: 'Stopped bt-1: background processes end with their session.\n',
+    code: 0,
+  });
+  assert.match(home.model.requests[1].results[0], /This run ends with your final answer/);
   assert.equal(isRunning(Number(home.model.requests[1].results[0].match(/pid (\d+)/)[1])), false);
 });
 
@@ -250,7 +259,10 @@ test("the first request is at most twice Pi's, and Pi's tool flags hold", async 
   await home.run(['-p', 'hi']);
   await home.run(['-p', '--no-tools', 'hi']);
   await home.run(['-p', '--tools', 'read,bg_list', 'hi']);
-  const [pi, ours, none, chosen] = home.model.requests;
+  await home.run(['-p', '--exclude-tools', 'bash', 'hi']);
+  await home.run(['-p', '--no-extensions', 'hi']);
+  const [pi, ours, none, chosen, noShell, noSearch] = home.model.requests;
+  assert.deepEqual([noShell.tools.includes('bg_start'), noSearch.tools.includes('bg_kill')], [false, true]);
   assert.ok(ours.bytes <= 2 * pi.bytes, `${ours.bytes} bytes against ${pi.bytes}`);
   assert.deepEqual([none.tools, chosen.tools], [[], ['read', 'bg_list']]);
 });
@@ -273,3 +285,57 @@ test("--mode json, --mode rpc and Pi's subcommands work", async (t) => {
   assert.match((await home.run(['--help'])).stdout, /custom-pi call NAME[\s\S]*--no-extensions/);
   assert.match((await home.run(['--version'])).stdout, /^custom-pi \d\S* \(Pi \d\S*\)\n$/);
 });
+
+test('-p gives a notice between tool calls, and never lets one replace the answer', async (t) => {
+  const start = (name) => calls('bg_start', { command: `touch ${name}.ran`, title: name });
+  async function* answerAfterSecondEnds() {
+    writeFiles(home.project, { cue: '' });
+    await sleep(500);
+    yield { content: 'The answer.' };
+  }
+  const late = calls('bg_start', { command: 'until [ -e cue ]; do sleep 0.02; done', title: 'late' });
+  const pause = calls('bash', { command: 'until [ -e early.ran ]; do sleep 0.02; done; sleep 1' });
+  const home = await makeHome(t, { model: [start('early'), late, pause, answerAfterSecondEnds] });
+  assert.equal((await home.run(['-p', 'go'])).stdout, 'The answer.\n');
+  assert.equal(home.model.requests.length, 4);
+  assert.deepEqual(home.model.requests[3].prompts.join().match(/bt-\d "\w+": done/g), ['bt-1 "early": done']);
+});
+
+test('Ctrl+C ends the command that -p is running', async (t) => {
+  const home = await makeHome(t, { model: [calls('bash', { command: 'echo $$ > pid; sleep 300' })] });
+  const child = home.start(['-p', 'go']);
+  child.stdin.end();
+  const pid = Number(await until(() => home.read('pid')));
+  child.kill('SIGINT');
+  assert.deepEqual([(await once(child, 'exit'))[0], isRunning(pid)], [130, false]);
+});
+
+test('git never waits for an editor, but uses one that the command names', async (t) => {
+  const home = await makeHome(t, { env: { VISUAL: 'sleep 300 #' } });
+  for (const args of [
+    ['init', '-q'],
+    ['config', 'core.editor', 'sleep 300 #'],
+  ])
+    home.git(...args);
+  const { finish } = session(home);
+  const editor = `'f() { echo "$MESSAGE" > "$1"; }; f'`;
+  assert.match((await finish('git commit --allow-empty')).stderr, /empty commit message/);
+  await finish(`MESSAGE=one git -c core.editor=${editor} commit --allow-empty`);
+  await finish(`MESSAGE=two EDITOR=${editor} git commit --allow-empty`);
+  assert.equal(home.git('log', '--format=%s'), 'two\none\n');
+});
+
+test(
+  'a tmux server that a process started is spared, since the person may be working in it',
+  needs('tmux'),
+  async (t) => {
+    const home = await makeHome(t);
+    const tmux = (...args) => spawnSync('tmux', ['-S', join(home.root, 'tmux'), ...args], { env: home.env }).status;
+    afterwards(t, () => tmux('kill-server'));
+    const { child, finish } = session(home);
+    await finish(`tmux -S ${join(home.root, 'tmux')} new -d -s work`);
+    child.stdin.end();
+    await once(child, 'exit');
+    assert.equal(tmux('has-session', '-t', 'work'), 0);
+  },
+);

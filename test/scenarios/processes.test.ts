@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KEY, launch } from '../support/app.ts';
+import { writeFiles } from '../support/home.ts';
 import { calls, held, says } from '../support/model.ts';
 import { childrenOf, isListening, isRunning, STUBBORN_SERVER, stubbornServer } from '../support/processes.ts';
 import { until } from '../support/until.ts';
 
 const ON_CUE = 'until [ -e cue ]; do sleep 0.02; done';
-const cue = (app) => app.git('init', '-q', 'cue');
+const cue = (app) => writeFiles(app.project, { cue: '' });
 const noticesIn = ({ prompts }) => prompts.filter((prompt) => prompt.includes('A background process has ended'));
 const logFolders = (home) => readdirSync(home.tmp).filter((name) => name.startsWith('custom-pi-processes-'));
 
@@ -162,6 +163,7 @@ test('what the bash tool leaves running returns at once, shows in /ps and ends a
   });
   app.send('go');
   const pid = Number((await app.request(2)).results[0].match(/started (\d+)/)[1]);
+  assert.match(app.model.requests[1].results[0], /is now the background process bt-1/);
   await app.sees(/● sleep 30/);
   assert.ok(isRunning(pid));
   await app.quit();
@@ -191,6 +193,11 @@ const ENDINGS = {
   '/reload': async (app) => {
     app.send('/reload');
     await app.sees('Reloaded');
+    assert.match(app.text, /bt-1 .*: killed/);
+  },
+  '/new': async (app) => {
+    app.send('/new');
+    await app.sees('Stopped bt-1');
   },
   quit: (app) => app.quit(),
 };
@@ -237,4 +244,11 @@ test("if the watchdog is killed too, the next start cleans up, and leaves a live
   const next = await launch(t, { home: app });
   await next.sees(/Ended \d process(es)? that a crashed custom-pi left running/);
   assert.equal(server.isAlive(), false);
+});
+
+test('a timeout that ends what a command left writing is reported as one', async (t) => {
+  const command = '(while sleep 0.02; do echo tick; done) &';
+  const app = await launch(t, { model: [calls('bash', { command, timeout: 0.05 })] });
+  app.send('go');
+  assert.match((await app.request(2)).results[0], /timed out/);
 });

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline';
 import type { Client } from '../../engine/client.ts';
 import { messageOf } from '../../engine/errors.ts';
+import { LineSplitter } from '../../engine/text/line-splitter.ts';
 import { MiB } from '../../engine/text/units.ts';
 import { USAGE } from './usage.ts';
 
@@ -8,8 +8,11 @@ const LONGEST_REQUEST = 16 * MiB;
 
 /** Resolves once written, so that a slow reader holds the next call back. */
 export function printJson(value: unknown): Promise<void> {
-  // JSON leaves these as they are, and some terminals obey them.
-  const line = JSON.stringify(value ?? null).replace(/[\x7f-\x9f]/g, (one) => `\\u00${one.charCodeAt(0).toString(16)}`);
+  // JSON leaves these as they are, but some terminals obey them and some readers end a line there.
+  const line = JSON.stringify(value ?? null).replace(
+    /[\x7f-\x9f\u2028\u2029]/g,
+    (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
   return new Promise((resolve) => process.stdout.write(`${line}\n`, () => resolve()));
 }
 
@@ -31,9 +34,15 @@ function requestOn(line: string, number: number): { action: string; input: unkno
   return { action, input: input ?? {} };
 }
 
+async function* inputLines(): AsyncGenerator<string> {
+  const splitter = new LineSplitter();
+  for await (const chunk of process.stdin) yield* splitter.decode(chunk);
+  yield* splitter.flush();
+}
+
 async function callEachLine(client: Client, signal: AbortSignal): Promise<number> {
   let number = 0;
-  for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
+  for await (const line of inputLines()) {
     number += 1;
     if (!line.trim()) continue;
     try {

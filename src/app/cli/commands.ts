@@ -7,6 +7,7 @@ import { wantsColour } from '../../engine/text/colour.ts';
 import { plainText } from '../../engine/text/escapes.ts';
 import { PI_VERSION, VERSION } from '../../engine/version.ts';
 import { call, printJson } from './call.ts';
+import { SHARED_FLAG } from './mode.ts';
 import { USAGE } from './usage.ts';
 
 const APPROVAL: Record<string, boolean> = { '--approve': true, '-a': true, '--no-approve': false, '-na': false };
@@ -36,8 +37,8 @@ function cancelOnSignals(engine: Engine): AbortSignal {
 }
 
 /** Runs one of the product's own commands, and gives its exit code. */
-export async function runCommand(engine: Engine, [command, ...allArgs]: string[]): Promise<number> {
-  const args = allArgs.filter((arg) => !Object.hasOwn(APPROVAL, arg));
+export async function runCommand(engine: Engine, allArgs: string[]): Promise<number> {
+  const [command, ...args] = allArgs.filter((arg) => !SHARED_FLAG.test(arg));
   if (command === '-v' || command === '--version') {
     console.log(`custom-pi ${VERSION} (Pi ${PI_VERSION})`);
     return 0;
@@ -46,7 +47,6 @@ export async function runCommand(engine: Engine, [command, ...allArgs]: string[]
     console.log(USAGE);
     return 0;
   }
-  engine.warnings.on(warn);
   const signal = cancelOnSignals(engine);
   try {
     if (command === '--sweep') return await engine.processes.sweep().then(() => 0);
@@ -54,12 +54,10 @@ export async function runCommand(engine: Engine, [command, ...allArgs]: string[]
     await engine.enter(unattendedProject(process.cwd(), engine.agentDir, approved));
     const client = createClient(engine, { kind: 'person', via: 'cli' });
     if (command === 'doctor') return await doctor(client, args);
-    engine.settings.problems.forEach(warn);
-    const swept = args[0] === '--list' ? undefined : engine.processes.sweep();
-    return await call(client, args, signal).finally(() => swept);
+    engine.warnings.on(warn);
+    if (args[0] !== '--list') void engine.processes.sweep();
+    return await call(client, args, signal);
   } finally {
-    const running = engine.processes.running.map(({ details }) => details.id).join(', ');
-    if (running) warn(`stopping ${running}: a background process ends with the custom-pi that started it.`);
     await engine.close();
   }
 }

@@ -25,7 +25,10 @@ export function offerTools(pi: ExtensionAPI, engine: Engine): void {
     parameters: action.input,
     exposure: action.tool === 'loaded' ? 'direct' : 'deferred',
     promptSnippet: action.tool === 'loaded' ? action.title : undefined,
-    promptGuidelines: action.tool === 'loaded' ? [`${SEARCH_TOOL} loads more tools for: ${kinds}.`] : undefined,
+    promptGuidelines:
+      action.tool === 'loaded'
+        ? [`Tools that are not loaded are found with ${SEARCH_TOOL}. There are more for: ${kinds}.`]
+        : undefined,
     directCallError: (name) =>
       searchable.some((other) => other.name === name)
         ? `${name} is not loaded yet. Call ${SEARCH_TOOL} with the query "${name}", then call it again.`
@@ -33,16 +36,24 @@ export function offerTools(pi: ExtensionAPI, engine: Engine): void {
     async execute(_id, input, signal, onUpdate, { sessionManager }) {
       const client = createClient(engine, { kind: 'agent', session: sessionManager.getSessionId() });
       const progress = (text: string): void => onUpdate?.({ content: asContent(text), details: undefined });
-      const result = await client.call(action.name, input, { signal, progress });
       // Whoever starts a process will want its status next, and this saves the search.
       activate(searchable.filter(({ kind }) => kind === action.kind).map(({ name }) => name));
+      const result = await client.call(action.name, input, { signal, progress });
       return { content: asContent(action.text(result)), details: undefined };
     },
   });
 
   for (const action of offered) pi.registerTool(toolOf(action));
   pi.on('session_start', () => {
+    // Somebody who has turned the shell off does not expect another tool to run commands, unless they named it.
+    const named = [...process.argv.slice(2), ...(pi.getSettings().defaultTools ?? [])].join();
+    const runners = offered.filter(({ risk, name }) => risk === 'execute' && !named.includes(name));
+    const active = pi.getActiveTools();
+    if (!active.includes('bash'))
+      pi.setActiveTools(active.filter((tool) => !runners.some(({ name }) => name === tool)));
+
     const available = pi.getAllTools().map(({ name }) => name);
-    if (searchable.some(({ name }) => available.includes(name))) activate([SEARCH_TOOL]);
+    const hidden = searchable.map(({ name }) => name).filter((name) => available.includes(name));
+    if (hidden.length) activate(available.includes(SEARCH_TOOL) ? [SEARCH_TOOL] : hidden);
   });
 }

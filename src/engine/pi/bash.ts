@@ -21,7 +21,9 @@ export function supervisedBash({ shellPath }: { shellPath?: string }): BashOpera
       const command = shellCommand(text, cwd, { path: shellPath });
       const exit = await host().engine.processes.run({ ...command, env: env ?? command.env }, text, onData, stop);
       if (signal?.aborted) throw new Error('aborted');
-      if (deadline?.aborted && exit.signal) throw new Error(`timeout:${timeout}`);
+      if (exit.stopped) throw new Error(`timeout:${timeout}`);
+      if (exit.leftRunning)
+        onData(Buffer.from(`\n[What this left running is now the background process ${exit.leftRunning}.]`));
       return { exitCode: exit.code ?? 128 + (exit.signal ? constants.signals[exit.signal] : 0) };
     },
   };

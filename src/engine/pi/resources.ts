@@ -35,6 +35,8 @@ export class ProductResourceLoader extends DefaultResourceLoader {
     loaded.errors = loaded.errors.filter(
       ({ path, error }) => path !== EXTENSION_PATH || !/ conflicts with /.test(error),
     );
+    // An extension's own sessions use this loader too, and they must not move the engine.
+    if (!loaded.extensions.some(({ path }) => path === EXTENSION_PATH)) return;
     // Only now is it settled whether the project is trusted.
     await host().engine.enter(projectOf(this.#options.cwd, this.#options.settingsManager));
   }

@@ -131,12 +131,12 @@ export const SEAMS: Seam[] = [
     reason: "The product's project files must raise Pi's trust question, and a worktree inherits the answer.",
     test: "a project's settings do nothing until it is trusted",
     file: `${AGENT}/core/trust-manager.js`,
-    imports: { PROJECT_FILES: '../paths.ts', inMainWorktree: 'worktree.ts' },
+    imports: { PROJECT_FILES: '../paths.ts', inheritedTrust: 'worktree.ts' },
     edits: [
       { find: '    "APPEND_SYSTEM.md",\n', replace: '    "APPEND_SYSTEM.md",\n    ...PROJECT_FILES,\n' },
       {
         find: 'return findNearestTrustEntry(data, cwd);',
-        replace: 'return findNearestTrustEntry(data, cwd) ?? findNearestTrustEntry(data, inMainWorktree(cwd) ?? cwd);',
+        replace: 'return inheritedTrust(cwd, (folder) => findNearestTrustEntry(data, folder));',
       },
     ],
   },
@@ -198,11 +198,11 @@ export const SEAMS: Seam[] = [
     reason: "The OpenAI client's splitting of events is most of what a token costs.",
     test: 'event lines are the same however the stream is cut',
     file: 'openai/core/streaming.mjs',
-    imports: { EventLines: 'event-lines.ts' },
+    imports: { LineSplitter: '../text/line-splitter.ts' },
     edits: [
       {
         find: 'new SSEDecoder();\n    const lineDecoder = new LineDecoder();',
-        replace: 'new SSEDecoder();\n    const lineDecoder = new EventLines();',
+        replace: 'new SSEDecoder();\n    const lineDecoder = new LineSplitter();',
       },
       { find: 'of iterSSEChunks(source.iterator))', replace: 'of source.iterator)' },
     ],

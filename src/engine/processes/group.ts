@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Pipe, type Sink } from './pipe.ts';
 import { bornAt, isAlive, listProcesses, type ProcessEntry, TAG_VARIABLE } from './process-table.ts';
 import { endTrees, signal, type TreeRoot } from './tree.ts';
+import { unattended } from './unattended-env.ts';
 
 const QUIET_MS = 100;
 const LINGER_POLL_MS = 500;
@@ -59,8 +60,7 @@ export class ProcessGroup implements TreeRoot {
     try {
       const child = execa(file, args, {
         cwd,
-        // An editor has no terminal here and would wait for ever; with this one git says what it lacks.
-        env: { ...env, GIT_EDITOR: 'true', [TAG_VARIABLE]: tag },
+        env: { ...unattended(env), [TAG_VARIABLE]: tag },
         extendEnv: false,
         stdio: ['ignore', stdout, stderr],
         detached: true,

@@ -12,6 +12,7 @@ export interface ProcessEntry {
   group: number;
   /** When it started. With the pid it names one process for good, whereas a pid alone is reused. */
   born: string;
+  hasTerminal: boolean;
   tag(): string | undefined;
 }
 
@@ -33,7 +34,7 @@ export function fromProc(pid?: number): ProcessEntry[] {
     const fields = stat.slice(stat.lastIndexOf(') ') + 2).split(' ');
     if (!stat || fields[0] === 'Z' || fields[0] === 'X') return [];
     const [parent, group, born = ''] = [Number(fields[1]), Number(fields[2]), fields[19]];
-    return { pid, parent, group, born, tag: () => tagIn(readProc(pid, 'environ')) };
+    return { pid, parent, group, born, hasTerminal: fields[4] !== '0', tag: () => tagIn(readProc(pid, 'environ')) };
   });
 }
 
@@ -41,7 +42,7 @@ export function fromPs(pid?: number): ProcessEntry[] {
   const which = pid ? ['eww', '-p', String(pid)] : ['axeww'];
   let listing: string;
   try {
-    listing = execFileSync('ps', [...which, '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+    listing = execFileSync('ps', [...which, '-o', 'pid=,ppid=,pgid=,stat=,tty=,lstart=,command='], {
       env: { PATH: '/bin:/usr/bin', LC_ALL: 'C', TZ: 'UTC' },
       encoding: 'latin1',
       maxBuffer: 256 * MiB,
@@ -49,9 +50,17 @@ export function fromPs(pid?: number): ProcessEntry[] {
   } catch {
     return []; // ps fails when nothing matches.
   }
-  return Array.from(listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(\S+(?: +\S+){4}) (.*)$/gm), (row) => {
-    const [, pid, parent, group, born = '', command = ''] = row;
-    return { pid: Number(pid), parent: Number(parent), group: Number(group), born, tag: () => tagIn(command) };
+  return Array.from(listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(\S+) +(\S+(?: +\S+){4}) (.*)$/gm), (row) => {
+    const [, pid, parent, group, terminal = '', born = '', command = ''] = row;
+    const hasTerminal = !terminal.startsWith('?');
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      born,
+      hasTerminal,
+      tag: () => tagIn(command),
+    };
   });
 }
 

@@ -25,15 +25,16 @@ export interface ProcessReport extends ProcessSummary {
   truncated: Partial<Record<StreamName, string>>;
 }
 
-function tailOf(log: OutputLog, limits: TailLimits[StreamName]): { text: string; cut: boolean } {
-  const { text, from } = log.read(log.size - READ_AHEAD * limits.bytes);
+function tailOf(log: OutputLog, limits: TailLimits[StreamName], reach = READ_AHEAD): { text: string; cut: boolean } {
+  const { text, from } = log.read(log.size - reach * limits.bytes);
   const lines = visibleLines(text);
-  if (from > 0 && lines.length > 1) lines.shift();
   const last = Buffer.from(lines.slice(-limits.lines).join('\n'));
-  const cut = from > 0 || lines.length > limits.lines || last.length > limits.bytes;
-  if (last.length <= limits.bytes) return { text: last.toString(), cut };
+  const isFull = lines.length > limits.lines || last.length > limits.bytes;
+  if (!isFull && from > log.oldest + 3) return tailOf(log, limits, reach * READ_AHEAD);
   const clipped = last.subarray(-limits.bytes).toString();
-  return { text: clipped.replace(/^.*\n|^\ufffd+/, ''), cut };
+  // A scrap of a line is noise, but a long line may be all that there is to read.
+  const beginsMidLine = last.length > limits.bytes || (from > 0 && !isFull);
+  return { text: beginsMidLine ? clipped.replace(/^.{0,200}\n|^\ufffd+/, '') : clipped, cut: isFull || from > 0 };
 }
 
 /** Where to find what a tail or a view leaves out. */

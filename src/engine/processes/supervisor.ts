@@ -18,6 +18,15 @@ const RECORD_AFTER_MS = 1000;
 /** How long a foreground command's result waits for what it left in the background to go quiet. */
 const SETTLE_MS = 1000;
 
+const idsOf = (jobs: Job[]): string => jobs.map(({ details }) => details.id).join(', ');
+
+export interface Outcome extends Exit {
+  /** Whether the signal ended it, or something that it had started. */
+  stopped: boolean;
+  /** The id of what it left running. */
+  leftRunning?: string;
+}
+
 export interface SupervisorOptions {
   store: Store;
   agentDir: string;
@@ -34,6 +43,7 @@ export class Supervisor {
   readonly #groups = new Set<ProcessGroup>();
   readonly #starting = new Set<Promise<unknown>>();
   #jobs: Job[] = [];
+  #sweeping: Promise<number | undefined> | undefined;
   #lastId = 0;
   #folder: string | undefined;
   #warned = false;
@@ -59,16 +69,17 @@ export class Supervisor {
   get(id: string): Job {
     const job = this.jobs.find(({ details }) => details.id === id.trim().toLowerCase());
     if (job) return job;
-    const known = this.jobs.map(({ details }) => details.id).join(', ');
+    const known = idsOf(this.jobs);
     throw new Error(`No background process has the id "${id}". ${known ? `Known: ${known}.` : 'None was started.'}`);
   }
 
   /** Starts a command in the background. */
   async start(command: Command, details: Omit<JobDetails, 'id'>): Promise<Job> {
     const { max_running } = this.#options.limits();
-    if (this.#jobs.filter((job) => job.state === 'running').length >= max_running) {
+    const counting = this.#jobs.filter(({ state, details }) => state === 'running' && details.origin !== 'shell');
+    if (counting.length >= max_running) {
       throw new Error(
-        `The limit of ${counted(max_running, 'background process', 'background processes')} is reached. Stop one with bg_kill, or raise processes.max_running.`,
+        `The limit of ${counted(max_running, 'background process', 'background processes')} is reached. Stop one of ${idsOf(counting)} with bg_kill, or raise processes.max_running.`,
       );
     }
     const job = this.#add(details);
@@ -82,7 +93,7 @@ export class Supervisor {
   }
 
   /** Runs a command to its end. Whatever it leaves running becomes a background process. */
-  async run(command: Command, text: string, sink: Sink, signal: AbortSignal): Promise<Exit> {
+  async run(command: Command, text: string, sink: Sink, signal: AbortSignal): Promise<Outcome> {
     const group = await this.#spawn(command, [sink]);
     const recording = setTimeout(() => void this.#record(group), RECORD_AFTER_MS);
     let ending: Promise<void> | undefined;
@@ -97,32 +108,35 @@ export class Supervisor {
     await ending;
     clearTimeout(recording);
 
-    if (this.#groups.has(group) && group.lingers()) {
-      const job = this.#add({ title: text, command: text, cwd: command.cwd, origin: 'shell' });
-      group.redirect(job.sink('stdout'));
-      void this.#follow(job, group);
-    } else {
+    const outcome = { ...exit, stopped: ending !== undefined };
+    if (!this.#groups.has(group) || !group.lingers()) {
       group.close();
       void this.#release([group]);
+      return outcome;
     }
-    return exit;
+    const job = this.#add({ title: text, command: text, cwd: command.cwd, origin: 'shell' });
+    group.redirect(job.sink('stdout'));
+    void this.#follow(job, group);
+    return { ...outcome, leftRunning: job.details.id };
   }
 
   /** Ends what a crashed custom-pi left running. */
   async sweep(): Promise<void> {
-    const count = await this.#withStore(() => sweepOrphans(this.#options.store));
+    this.#sweeping = this.#withStore(() => sweepOrphans(this.#options.store));
+    const count = await this.#sweeping;
     if (count)
       this.#options.warn(`Ended ${counted(count, 'process', 'processes')} that a crashed custom-pi left running.`);
   }
 
   /** Ends every process tree and forgets it, logs included. */
   async reset(): Promise<void> {
-    await Promise.allSettled(this.#starting);
+    await Promise.allSettled([...this.#starting, this.#sweeping]);
     const [jobs, groups, folder] = [this.#jobs, [...this.#groups], this.#folder];
     [this.#jobs, this.#folder] = [[], undefined];
     const running = jobs.filter((job) => job.state === 'running');
     const others = groups.filter((group) => !running.some((job) => job.group === group));
     await Promise.all([...running.map((job) => job.kill()), endTrees(others)]);
+    if (running.length) this.#options.warn(`Stopped ${idsOf(running)}: background processes end with their session.`);
     for (const group of groups) group.close();
     await this.#release(groups);
     if (folder) rmSync(folder, { recursive: true, force: true });
@@ -137,8 +151,11 @@ export class Supervisor {
   };
 
   #privateFolder(): string {
-    if (!this.#folder) process.off('exit', this.#onExit).on('exit', this.#onExit);
-    this.#folder ??= mkdtempSync(join(tmpdir(), FOLDER_PREFIX));
+    if (!this.#folder) {
+      mkdirSync(tmpdir(), { recursive: true });
+      this.#folder = mkdtempSync(join(tmpdir(), FOLDER_PREFIX));
+      process.off('exit', this.#onExit).on('exit', this.#onExit);
+    }
     // A cleaner of temporary files, or a command, may have removed it.
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     return this.#folder;

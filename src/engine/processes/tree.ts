@@ -13,23 +13,26 @@ export interface TreeRoot {
 }
 
 /**
- * The roots and what carries their tags, the process groups of those, and all their descendants.
- * The tag finds a daemon that left the group; the group finds a child that cleared its environment.
+ * The roots' process groups with their descendants, and the daemons that left those but carry a tag.
+ * A daemon that hosts terminals, as tmux does, is spared: the person may be working in one.
  */
 export function membersOf(roots: readonly TreeRoot[]): ProcessEntry[] {
   const all = listProcesses().filter(({ pid }) => pid !== process.pid);
-  const tags = new Set(roots.map(({ tag }) => tag));
-  const tagged = all.filter((entry) => tags.has(entry.tag() ?? ''));
-  // A number may since have gone to a stranger, so a group counts only through a member that is surely ours.
-  const certain = [
-    ...tagged,
-    ...all.filter((entry) => roots.some(({ pid, born }) => pid === entry.pid && born === entry.born)),
-  ];
-  const groups = new Set(certain.map(({ group }) => group));
-  const members = new Set(all.filter(({ group }) => groups.has(group)));
-  const children = Map.groupBy(all, ({ parent }) => parent);
-  for (const member of members) for (const child of children.get(member.pid) ?? []) members.add(child);
-  return [...members];
+  const [groups, children] = [Map.groupBy(all, ({ group }) => group), Map.groupBy(all, ({ parent }) => parent)];
+  const treeOf = (entry: ProcessEntry): ProcessEntry[] => {
+    const tree = new Set(groups.get(entry.group));
+    for (const member of tree) for (const child of children.get(member.pid) ?? []) tree.add(child);
+    return [...tree];
+  };
+  const trees = all.map((entry) => {
+    // A number may since have gone to a stranger, so a group counts only through a member that is surely ours.
+    if (roots.some(({ pid, born }) => pid === entry.pid && born === entry.born)) return treeOf(entry);
+    const tag = entry.tag();
+    const root = roots.find((root) => root.tag === tag);
+    const tree = root ? treeOf(entry) : [];
+    return entry.group !== root?.pid && tree.some(({ hasTerminal }) => hasTerminal) ? [] : tree;
+  });
+  return [...new Set(trees.flat())];
 }
 
 /** Sends a signal to a process, or to a group if `pid` is negative. False if it has gone. */

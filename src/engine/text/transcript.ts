@@ -1,9 +1,9 @@
 import { appendText, blankCells, type Cells, drawCells, lineOf, parseLine } from './cells.ts';
 import { CONTROL, plainText, unfinishedAt } from './escapes.ts';
-import { PLAIN } from './style.ts';
+import { PLAIN, transition } from './style.ts';
 
 const CURSOR_COMMAND = /^\x1b\[(\d*)(?:;(\d*))?([A-HJKf])$/;
-const NOT_PLAIN_LINES = /[\x00-\x09\x0b-\x1f\x7f-\x9f]/g;
+const NOT_SIMPLE = /[\x00-\x09\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\r(?!\n)|\x1b(?!\[[\d;]*m)/g;
 /** How far up a program can move its cursor: the height of a tall terminal. */
 const SCREEN_ROWS = 100;
 const LONGEST_LINE = 20_000;
@@ -39,33 +39,38 @@ export class Transcript {
     const joined = this.#unfinished + chunk;
     const text = joined.slice(0, unfinishedAt(joined));
     this.#unfinished = joined.slice(text.length);
-    for (let at = this.#takePlainLines(text, 0); at < text.length; ) {
+    for (let at = this.#takeSimpleLines(text, 0); at < text.length; ) {
       CONTROL.lastIndex = at;
       const match = CONTROL.exec(text);
       this.#print(text.slice(at, match?.index));
       if (!match) break;
       this.#obey(match[0]);
       at = match.index + match[0].length;
-      if (match[0] === '\n') at = this.#takePlainLines(text, at);
+      if (match[0] === '\n') at = this.#takeSimpleLines(text, at);
     }
     this.#forgetOldest();
   }
 
-  /** Most output is whole, uncoloured lines at the end, which need no cells. */
-  #takePlainLines(text: string, from: number): number {
-    const atEnd = this.#row === this.#lines.length - 1 && !this.#lines[this.#row] && !this.#open && !this.#column;
-    if (!atEnd || this.#style !== PLAIN) return from;
-    NOT_PLAIN_LINES.lastIndex = from;
-    const end = text.lastIndexOf('\n', NOT_PLAIN_LINES.exec(text)?.index) + 1;
-    if (end <= from) return from;
+  /** Most output is whole lines at the end, with at most some colour, and those need no cells. */
+  #takeSimpleLines(text: string, from: number): number {
+    if (this.#row < this.#lines.length - 1 || this.#lines[this.#row] || this.#open || this.#column) return from;
+    NOT_SIMPLE.lastIndex = from;
+    const end = text.lastIndexOf('\n', NOT_SIMPLE.exec(text)?.index);
+    if (end < from) return from;
+    let at = from;
     this.#lines.pop();
     for (const line of text.slice(from, end).split('\n')) {
-      for (let at = 0; at === 0 || at < line.length; at += LONGEST_LINE) {
-        this.#lines.push(line.slice(at, at + LONGEST_LINE));
-      }
+      if (line.length > LONGEST_LINE) break;
+      const before = this.#style;
+      if (line.includes('\x1b'))
+        for (const sequence of line.match(CONTROL) ?? []) this.#style = this.#style.after(sequence);
+      const bare = line.endsWith('\r') ? line.slice(0, -1) : line;
+      const isPlain = before === PLAIN && this.#style === PLAIN;
+      this.#lines.push(isPlain || !bare ? bare : transition(PLAIN, before) + bare + transition(this.#style, PLAIN));
+      at += line.length + 1;
     }
-    this.#moveTo(this.#lines.length - 1, 0);
-    return end;
+    this.#moveTo(this.#lines.length, 0);
+    return at;
   }
 
   #print(text: string): void {

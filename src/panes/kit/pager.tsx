@@ -30,9 +30,15 @@ const WHEEL_ROWS = 3;
 
 const folded = (line: string): string => plainText(line).toLowerCase();
 
+/** Kept for each text, because every key of a query searches it again. */
+const foldedLines = new WeakMap<readonly string[], string[]>();
+
 function linesWith(query: string, lines: readonly string[], first: number): number[] {
+  if (!query) return [];
+  const searched = foldedLines.get(lines) ?? folded(lines.join('\n')).split('\n');
+  foldedLines.set(lines, searched);
   const found: number[] = [];
-  if (query) for (const [index, line] of lines.entries()) if (folded(line).includes(query)) found.push(first + index);
+  for (let index = 0; index < searched.length; index++) if (searched[index]?.includes(query)) found.push(first + index);
   return found;
 }
 

@@ -25,20 +25,28 @@ interface PickerProps {
   start?: number;
 }
 
+/** With this many close matches, looser ones are only noise. */
+const PLENTY = 20;
+
 /** Names that begin with the query, then whole words anywhere, then looser matches of names, then of the rest. */
-export function rank(choices: Choice[], typed: string): Choice[] {
+function rank(choices: Choice[], typed: string): Choice[] {
   const query = typed.trim().toLowerCase().replace(/^\//, '');
   if (!query) return choices;
   const namesOf = ({ name, alias }: Choice): string[] => [name.toLowerCase().replace(/^\/(skill:)?/, ''), alias ?? ''];
   const everything = ({ name, alias = '', text, keys = '', group }: Choice): string =>
     `${name} ${alias} ${text} ${keys} ${group}`;
   const words = query.split(/\s+/);
+  const close = new Set([
+    ...choices.filter((choice) => namesOf(choice).includes(query)),
+    ...choices.filter((choice) => namesOf(choice).some((name) => name.startsWith(query))),
+    ...choices.filter((choice) => words.every((word) => everything(choice).toLowerCase().includes(word))),
+  ]);
+  if (close.size >= PLENTY) return [...close];
+  const byName = fuzzyFilter(choices, query, ({ name, alias = '' }) => `${name} ${alias}`);
   return [
     ...new Set([
-      ...choices.filter((choice) => namesOf(choice).includes(query)),
-      ...choices.filter((choice) => namesOf(choice).some((name) => name.startsWith(query))),
-      ...choices.filter((choice) => words.every((word) => everything(choice).toLowerCase().includes(word))),
-      ...fuzzyFilter(choices, query, ({ name, alias = '' }) => `${name} ${alias}`),
+      ...close,
+      ...byName,
       ...fuzzyFilter(choices, query, ({ name, text }) => `${name} ${text.slice(0, 32)}`),
     ]),
   ];

@@ -256,6 +256,10 @@ test("a project's settings do nothing until it is trusted", async (t) => {
   const inWorktree = await launch(t, { home, cwd: join(home.root, 'worktree') });
   assert.match(inWorktree.rows[0], /─ Host/);
 
+  writeFiles(home.agentDir, { 'trust.json': { [home.root]: true, [home.project]: false } });
+  assert.match((await home.run(['doctor'], { cwd: join(home.root, 'worktree') })).stdout, /not trusted/);
+
+  writeFiles(home.agentDir, { 'trust.json': { [home.project]: true } });
   const impostor = join(home.root, 'impostor');
   writeFiles(impostor, { ...ONLY_HOST, '.git': readFileSync(join(home.root, 'worktree', '.git')) });
   await (await launch(t, { home, cwd: impostor, wait: false })).sees(TRUST_QUESTION);
@@ -371,4 +375,18 @@ test('code is coloured in common and in rare languages', async (t) => {
     await app.sees(keyword);
     await app.until(() => app.cell(app.find(keyword).x, app.find(keyword).y).getFgColor() === 0xc3a6ff);
   }
+});
+
+test("an extension's own session leaves the engine in the project", async (t) => {
+  const elsewhere = `import { createAgentSessionServices } from '@earendil-works/pi-coding-agent';
+    export default (pi) => pi.on('agent_start', async () => {
+      await createAgentSessionServices({ cwd: process.env.TMPDIR, resourceLoaderOptions: { noExtensions: true } });
+    });`;
+  const model = [
+    calls('bg_start', { command: 'touch here' }),
+    calls('bash', { command: 'until [ -e here -o -e $TMPDIR/here ]; do sleep 0.02; done; ls' }),
+  ];
+  const home = await makeHome(t, { agent: { 'extensions/elsewhere.ts': elsewhere }, model });
+  await home.run(['-p', 'go']);
+  assert.equal(home.model.requests[2].results[1], 'here\n');
 });

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as fc from 'fast-check';
-import { EventLines } from '../../../src/engine/pi/event-lines.ts';
 import { lazyEmojiPattern } from '../../../src/engine/pi/lazy.ts';
+import { LineSplitter } from '../../../src/engine/text/line-splitter.ts';
 import { bundled } from '../../support/bundled.ts';
 import { cutAt, SEEDED } from '../../support/generators.ts';
 
@@ -98,7 +98,7 @@ test('event lines are the same however the stream is cut', () => {
     .array(fc.constantFrom('data: é', '漢', '🚀', '\n', '\r', '\r\n', ':'))
     .map((parts) => parts.join(''));
   const property = fc.property(stream, fc.array(fc.nat()), (text, places) => {
-    const decoder = new EventLines();
+    const decoder = new LineSplitter();
     const lines = [
       ...cutAt(new TextEncoder().encode(text), places).flatMap((part) => decoder.decode(part)),
       ...decoder.flush(),

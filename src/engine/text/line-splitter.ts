@@ -1,5 +1,5 @@
-/** Stands in for the OpenAI client's splitters, which walk an event stream twice, byte by byte. */
-export class EventLines {
+/** Cuts a stream of UTF-8 into lines at CR, LF and CRLF. `readline` also cuts at U+2028, which JSON may hold. */
+export class LineSplitter {
   readonly #decoder = new TextDecoder();
   #unfinished = '';
   #afterReturn = false;
