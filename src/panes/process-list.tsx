@@ -88,7 +88,7 @@ export function ProcessList({ processes, onOpen, full = false, start, below }: P
     if (!focused) select(undefined);
   }
   const selected = Math.max(0, found);
-  useHandler({ bindings: useKillKey(rows[selected]) });
+  useHandler({ bindings: useKillKey(full ? rows[selected] : undefined) });
 
   const current = rows[selected];
   if (!current) return <Empty>None. /bg COMMAND starts one.</Empty>;

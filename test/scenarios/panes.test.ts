@@ -25,15 +25,17 @@ test('keys focus, zoom and hide the panes, and the hints follow', async (t) => {
   for (const name of ['Swarm', 'Processes', 'Pipeline', 'Triplets', 'Host', 'Pi']) {
     app.press(name === 'Host' ? KEY.alt('o') : KEY.f6);
     await focuses(app, name);
-    assert.match(app.status, name === 'Pi' ? /F2 palette/ : /Esc back to Pi.*z zoom/);
+    assert.match(app.status, name === 'Pi' ? /F2 palette/ : /Esc back to Pi.*F7 zoom.*F4 hide/);
   }
-  app.press(KEY.alt('5'), 'z');
+  app.press(KEY.alt('5'), KEY.enter);
   await app.until(() => app.rows[0].startsWith('╭─ Host'));
-  app.press(KEY.f7, 'h');
+  app.press(KEY.f7, KEY.f4);
   await app.sees('Alt+5 brings it back');
   assert.doesNotMatch(app.text, /─ Host|CPU/);
   app.press(KEY.alt('5'));
   await app.sees('─ Host');
+  app.press(KEY.esc);
+  await focuses(app, 'Pi');
   app.press(KEY.f4);
   await app.until(() => app.rows.includes('─'.repeat(140)) && !app.text.includes('Swarm'));
   app.send('/panes');
@@ -42,8 +44,13 @@ test('keys focus, zoom and hide the panes, and the hints follow', async (t) => {
 
 test('typing while a pane has the focus goes to the conversation', async (t) => {
   const app = await launch(t, { model: [says('Heard.')] });
-  app.press(KEY.alt('2'), 'please go on\r');
-  assert.deepEqual((await app.request(1)).prompts, ['please go on']);
+  app.send('/bg sleep 60');
+  await app.sees('1 background process');
+  const letters = [...'hzxjkgGq?/ '];
+  for (const letter of letters) app.press(KEY.alt('2'), letter);
+  app.press(KEY.alt('2'), 'cut', KEY.alt('2'), '\x1b[119;5u', 'end\r');
+  assert.equal((await app.request(1)).prompts.at(-1), `${letters.join('')}end`);
+  assert.match(app.text, /● sleep 60/);
 });
 
 test('with the panes hidden nothing is drawn', async (t) => {
@@ -76,6 +83,31 @@ test('at 40x10 the panes fold into the status line, and every overlay fits', asy
     assert.match(app.rows[8], /^╰─+╯$/);
     assert.match(app.status, /Esc/);
   }
+});
+
+test("at 40x10 Pi's selectors get every row", async (t) => {
+  const app = await launch(t, { cols: 40, rows: 10 });
+  app.send('/model');
+  await app.sees('→');
+  app.press(KEY.esc);
+  await focuses(app, 'Pi');
+});
+
+test('keys that come with a command reach what it opens', async (t) => {
+  const app = await launch(t);
+  app.press('/palette\rthem');
+  await app.sees('› them');
+});
+
+test("the palette leaves an extension's open dialog to be answered", async (t) => {
+  const asks = `export default (pi) => pi.registerCommand('ask', { handler: async (_, { ui }) => ui.notify('chose ' + await ui.select('Which?', ['tea', 'ale'])) });`;
+  const app = await launch(t, { agent: { 'extensions/asks.js': asks } });
+  app.send('/ask');
+  await app.sees('Which?');
+  app.press(KEY.f2, 'settings\r');
+  await app.sees('Answer or close the dialog first');
+  app.press(KEY.enter);
+  await app.sees('chose tea');
 });
 
 test("every palette key opens it, and Ctrl+K stays Pi's", async (t) => {

@@ -183,7 +183,7 @@ test('what extensions and MCP servers print goes to a log, not over the screen',
       };
       if (id !== undefined) console.log(JSON.stringify({ jsonrpc: '2.0', id, result: results[method] ?? {} }));
     });`;
-  const chatty = `export default (pi) => pi.registerCommand('chat', { handler(_, { ui }) { console.log('stray out'); console.error('stray err'); ui.notify('chatted'); } });`;
+  const chatty = `export default (pi) => pi.registerCommand('chat', { handler(_, { ui }) { console.clear(); process.stdout.write('\\x1b[2K\\r\\x1b]9;done\\x07'); console.log('stray out'); console.error('stray err'); ui.notify('chatted'); } });`;
   const mcp = { mcpServers: { noisy: { command: process.execPath, args: ['-e', server], exposure: 'direct' } } };
   const app = await launch(t, { agent: { 'mcp.json': mcp, 'extensions/chatty.js': chatty }, model: [says('ok')] });
   app.send('/chat');
@@ -191,7 +191,18 @@ test('what extensions and MCP servers print goes to a log, not over the screen',
   app.send('hi');
   assert.ok((await app.request(1)).tools.some((name) => name.endsWith('hello')));
   assert.doesNotMatch(app.output, /stray|server noise/);
+  assert.ok(app.output.includes('\x1b]9;done\x07'));
+  assert.ok(bordersAreAligned(app));
   assert.equal(readFileSync(join(app.agentDir, 'custom-pi.log'), 'utf8'), 'stray out\nstray err\n');
+});
+
+test("an extension's forced redraw repairs the whole screen", async (t) => {
+  const wipes = `import { writeSync } from 'node:fs'; export default (pi) => pi.registerCommand('wipe', { handler: (_, { ui }) =>
+    ui.custom((tui, _theme, _keys, done) => { writeSync(1, '\\x1b[2J'); tui.requestRender(true); done(); ui.notify('wiped'); return { render: () => [], invalidate() {} }; }) });`;
+  const app = await launch(t, { agent: { 'extensions/wipes.js': wipes } });
+  app.send('/wipe');
+  await app.sees('wiped');
+  assert.ok(bordersAreAligned(app));
 });
 
 test('with stdin piped it prints plainly, as Pi does', async (t) => {

@@ -59,6 +59,7 @@ export class Cockpit implements Stage {
   #loading: Promise<void> | undefined;
   /** Work, and the keys after it, that waits for the desk to load. */
   #waiting: (() => void)[] = [];
+  #held: string[] | undefined;
   /** Set while the cockpit owns the screen. */
   #release: Stop | undefined;
   #paintDue = false;
@@ -71,7 +72,7 @@ export class Cockpit implements Stage {
 
   get layout(): Layout {
     const visible = this.panes.visible && this.panes.names.length > 0;
-    return arrange(terminalSize(), { visible, width: this.#settings?.panes.width ?? 0 });
+    return arrange(terminalSize(), { visible, width: this.#settings?.panes.width ?? 0 }, this.conversation.hasDialog());
   }
 
   get isActive(): boolean {
@@ -115,8 +116,7 @@ export class Cockpit implements Stage {
     return { columns: width, rows: height };
   }
 
-  resized(): void {
-    // The size may be back to what it was, but the terminal has cut or reflowed the screen meanwhile.
+  paintAfresh(): void {
     this.#display.invalidate({ lost: false });
     this.rearrange();
   }
@@ -130,6 +130,7 @@ export class Cockpit implements Stage {
 
   show(frame: Frame): void {
     this.#frame = { ...frame, ...this.size() };
+    if (this.#frame.rows !== this.#surround?.conversation.height) this.#surround = undefined;
     const { theme } = this.conversation;
     if (theme.colors !== this.#colours) {
       this.#colours = theme.colors;
@@ -158,6 +159,7 @@ export class Cockpit implements Stage {
   input(data: string): void {
     const mouse = parseMouse(data);
     if (isReply(data)) this.conversation.input(data);
+    else if (this.#held) this.#held.push(data);
     else if (this.#waiting.length) this.#waiting.push(() => this.input(data));
     else if (mouse) this.#mouse(mouse, data);
     else this.#key(data);
@@ -169,8 +171,19 @@ export class Cockpit implements Stage {
     if (command) {
       if (!isKeyRelease(data)) this.#withDesk((desk) => command.run(desk, ''));
     } else if (!this.#desk?.key(data)) {
+      if (data === '\r' && this.conversation.draftIsCommand()) this.#holdKeys();
       this.conversation.input(data);
     }
+  }
+
+  /** Pi runs a command a moment after its Enter, and the keys that follow are meant for whatever it opens. */
+  #holdKeys(): void {
+    const held: string[] = [];
+    this.#held = held;
+    setImmediate(() => {
+      this.#held = undefined;
+      for (const data of held) this.input(data);
+    });
   }
 
   command(slashName: string, argument: string): boolean {
@@ -237,7 +250,7 @@ export class Cockpit implements Stage {
       others: [
         ...panes.map((layer) => ({ ...layer, faded })),
         ...(overlay ? [overlay] : []),
-        { ...status, lines: [this.#statusLine(status.width)] },
+        ...(conversation.height <= status.y || overlay ? [{ ...status, lines: [this.#statusLine(status.width)] }] : []),
       ],
       covered: overlay !== undefined,
       hasKeyboard: this.#desk?.hasKeyboard ?? false,

@@ -19,7 +19,7 @@ export const SCREEN_COMMANDS: readonly ScreenCommand[] = [
   keyed('help', (desk) => desk.overlays.help(), 'help'),
   keyed('next_pane', (desk) => desk.focusNext()),
   keyed('zoom', (desk) => desk.zoom()),
-  keyed('hide_panes', (desk, name) => (name ? desk.focusByName(name) : desk.toggleSidebar()), 'panes'),
+  keyed('hide_panes', (desk, name) => (name ? desk.focusByName(name) : desk.hide()), 'panes'),
   ...PANE_NAMES.map((name) => keyed(name, (desk) => desk.focusOn(name))),
   { title: 'Choose a theme', slash: 'theme', run: (desk, name) => desk.overlays.themes(name) },
 ];

@@ -1,4 +1,4 @@
-import { decodePrintableKey, isKeyRelease, matchesKey } from '@earendil-works/pi-tui';
+import { decodePrintableKey, isKeyRelease, type KeyId, matchesKey } from '@earendil-works/pi-tui';
 import { PANE_NAMES, type PaneName } from '../../engine/settings/schema.ts';
 import { oneLine } from '../../engine/text/escapes.ts';
 import type { Hint } from '../../panes/kit/keys.ts';
@@ -14,6 +14,7 @@ import { Sidebar } from './sidebar.ts';
 import type { Status } from './status-line.ts';
 
 const MESSAGE_MS = 4000;
+const MOVEMENT: KeyId[] = ['up', 'down', 'left', 'right', 'pageUp', 'pageDown', 'home', 'end'];
 
 /** Everything on screen that is not Pi: the panes, the overlay above them, and which of them has the keyboard. */
 export class Desk implements Screen {
@@ -74,8 +75,8 @@ export class Desk implements Screen {
     const hints = [
       { key: 'Esc', text: 'back to Pi' },
       ...(this.#sidebar.surfaceOf(this.#focus)?.keys.hints ?? []),
-      { key: 'z', text: 'zoom' },
-      { key: 'h', text: 'hide' },
+      ...cockpit.hint('zoom', 'zoom'),
+      ...cockpit.hint('hide_panes', 'hide'),
       ...cockpit.hint('next_pane', 'next pane'),
     ];
     return { focus: PANES[this.#focus].title, notes, hints };
@@ -133,10 +134,16 @@ export class Desk implements Screen {
   zoom(): void {
     if (this.#overlay) this.close();
     else if (this.#focus) this.open(zoomed(this.#focus), this.#focus);
-    else this.toggleSidebar();
+    else this.#toggleSidebar();
   }
 
-  toggleSidebar(): void {
+  /** The focused pane if there is one, and otherwise all. */
+  hide(): void {
+    if (this.#focus && !this.#overlay) this.#hideFocused();
+    else this.#toggleSidebar();
+  }
+
+  #toggleSidebar(): void {
     const { panes } = this.#cockpit;
     panes.visible = !panes.visible || panes.names.length === 0;
     if (panes.names.length === 0) panes.names = [...PANE_NAMES];
@@ -147,20 +154,21 @@ export class Desk implements Screen {
   key(data: string): boolean {
     const surface = this.#overlay?.surface ?? (this.#focus && this.#sidebar.surfaceOf(this.#focus));
     if (!surface || this.#cockpit.conversation.isSuspendKey(data)) return false;
-    if (isKeyRelease(data) || surface.press(data)) return true;
-    const leaves = matchesKey(data, 'escape') || matchesKey(data, 'ctrl+c');
+    if (isKeyRelease(data)) return true;
+    const is = (key: KeyId): boolean => matchesKey(data, key);
+    const leaves = is('escape') || is('ctrl+c');
     const typed = decodePrintableKey(data) ?? data;
     if (this.#overlay) {
-      if (leaves || typed === 'q' || (typed === 'z' && this.#overlay.pane)) this.close();
-    } else if (typed === 'z' || matchesKey(data, 'enter')) this.zoom();
-    else if (typed === 'h') this.#hideFocused();
-    else if (typed === '?') this.overlays.help();
-    else if (matchesKey(data, 'tab')) this.focusNext();
-    else if (leaves) this.focusOn(undefined);
-    else if (!typed.startsWith('\x1b') || typed.startsWith('\x1b[200~')) {
-      // Somebody who starts typing means it for the conversation.
+      if (!surface.press(data) && (leaves || typed === 'q')) this.close();
+      return true;
+    }
+    // Beside the conversation a pane gets no letters: somebody who starts typing means it for Pi.
+    if (/^\p{Cc}/u.test(typed) && surface.press(data)) return true;
+    if (is('enter')) this.zoom();
+    else if (is('tab')) this.focusNext();
+    else if (!MOVEMENT.some(is)) {
       this.focusOn(undefined);
-      return false;
+      return leaves;
     }
     return true;
   }

@@ -3,6 +3,7 @@ import { colourDepth } from '../../engine/pi/safe-line.ts';
 import { Compositor, type Scene } from './compositor/compositor.ts';
 import type { Palette } from './compositor/pen.ts';
 import { Pictures } from './compositor/pictures.ts';
+import { draw } from './stray-output.ts';
 
 const BEGIN_UPDATE = '\x1b[?2026h';
 const END_UPDATE = '\x1b[?2026l';
@@ -31,6 +32,6 @@ export class Display {
 
   show(scene: Scene, pictures: Picture[]): void {
     const bytes = this.#compositor.paint({ ...scene, still: pictures.length > 0 }) + this.#pictures.update(pictures);
-    if (bytes) process.stdout.write(BEGIN_UPDATE + bytes + END_UPDATE);
+    if (bytes) draw(BEGIN_UPDATE + bytes + END_UPDATE);
   }
 }

@@ -77,8 +77,11 @@ export class EarlyPrompt implements EarlyScreen {
 
   readonly #onKeys = (keys: string): void => {
     // Until raw mode was on, the kernel turned each Enter into a line feed.
-    this.#typed += this.#fromCookedMode ? keys.replaceAll('\n', '\r') : keys;
-    if (keys.includes('\x03')) this.#onSignal('SIGINT');
+    const typed = this.#typed + (this.#fromCookedMode ? keys.replaceAll('\n', '\r') : keys);
+    // As in Pi, Ctrl+C clears what was typed, and quits when there is nothing to clear.
+    const drafts = typed.split('\x03');
+    this.#typed = drafts.pop() ?? '';
+    if (drafts.includes('')) this.#onSignal('SIGINT');
     else this.#draw('');
   };
 

@@ -19,17 +19,26 @@ export interface Layout {
 const NARROWEST_WITH_PANES = 100;
 const SIDEBAR = { share: 0.28, narrowest: 36, widest: 60 };
 const NARROWEST_CONVERSATION = 40;
+/** With fewer, Pi's dialogs cover the status line. */
+const FEWEST_ROWS_FOR_DIALOGS = 16;
 
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
 
 export const contains = ({ x, y, width, height }: Rect, column: number, row: number): boolean =>
   column >= x && column < x + width && row >= y && row < y + height;
 
-export function arrange({ columns, rows }: Size, panes: { visible: boolean; width: number }): Layout {
+export function arrange(
+  { columns, rows }: Size,
+  panes: { visible: boolean; width: number },
+  hasDialog = false,
+): Layout {
   const height = Math.max(1, rows - 1);
   const body = { x: 0, y: 0, width: columns, height };
   const status = { x: 0, y: height, width: columns, height: rows - height };
-  if (!panes.visible || columns < NARROWEST_WITH_PANES) return { conversation: body, body, status };
+  if (!panes.visible || columns < NARROWEST_WITH_PANES) {
+    const needsEveryRow = hasDialog && rows < FEWEST_ROWS_FOR_DIALOGS;
+    return { conversation: needsEveryRow ? { ...body, height: rows } : body, body, status };
+  }
   const width = panes.width
     ? clamp(panes.width, 24, columns - NARROWEST_CONVERSATION)
     : clamp(Math.round(columns * SIDEBAR.share), SIDEBAR.narrowest, SIDEBAR.widest);

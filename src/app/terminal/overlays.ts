@@ -50,7 +50,8 @@ export class Overlays {
         group: source,
         choose: () => {
           this.#desk.focusOn(undefined);
-          if (needsText) conversation.prependToDraft(`/${name} `);
+          if (conversation.hasDialog()) this.#desk.notify('Answer or close the dialog first.');
+          else if (needsText) conversation.prependToDraft(`/${name} `);
           else conversation.submit(`/${name}`);
         },
       })),

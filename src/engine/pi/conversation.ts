@@ -1,14 +1,11 @@
-import type { SettingsManager } from '@earendil-works/pi-coding-agent';
 import { BUILTIN_SLASH_COMMANDS } from '@pi/core/slash-commands.js';
 import { getAvailableThemes, theme } from '@pi/modes/interactive/theme/theme.js';
-import { messageOf } from '../errors.ts';
 import { parseKeyName } from '../settings/keys.ts';
-import { userSettingsPath } from '../settings/load.ts';
-import { type Conversation, host, type PiCommand } from './host.ts';
+import type { Conversation, PiCommand } from './host.ts';
 import type { CockpitMode } from './mode.ts';
 import { EXTENSION_PATH } from './resources.ts';
 import type { PaneTerminal } from './screen.ts';
-import { bundledThemes, pageOf } from './themes.ts';
+import { pageOf } from './themes.ts';
 
 /** The key binding that does the same as a built-in command. */
 const BINDING_OF: Record<string, string> = {
@@ -22,18 +19,6 @@ const BINDING_OF: Record<string, string> = {
   quit: 'app.exit',
 };
 const NEED_TEXT = ['name', 'import'];
-
-/** Plain Pi does not have the product's themes, so choosing one is saved in the product's file and not in Pi's. */
-export function keepThemeChoiceApart(settings: SettingsManager, warn: (message: string) => void): void {
-  const saveInPi: SettingsManager['setTheme'] = Object.getPrototypeOf(settings).setTheme.bind(settings);
-  settings.setTheme = (setting) => {
-    const isOurs = bundledThemes().some(({ name }) => setting.split('/').some((part) => part.trim() === name));
-    if (!isOurs) saveInPi(setting);
-    import('../settings/file.ts')
-      .then(({ saveSetting }) => saveSetting(userSettingsPath(host().engine.agentDir), 'theme', isOurs ? setting : ''))
-      .catch((error) => warn(`The theme was not saved: ${messageOf(error)}`));
-  };
-}
 
 function commandsOf({ session, keybindings }: CockpitMode): PiCommand[] {
   const bindings = keybindings.getResolvedBindings();
@@ -75,10 +60,9 @@ export function conversationOf(mode: CockpitMode, terminal: PaneTerminal): Conve
     isSuspendKey: (data) => mode.keybindings.matches(data, 'app.suspend'),
     input: (data) => terminal.forward(data),
     submit: (text) => mode.submit(text),
-    prependToDraft(text) {
-      mode.editor.setText(text + mode.draft);
-      mode.ui.requestRender();
-    },
+    prependToDraft: (text) => mode.prependToDraft(text, ''),
+    hasDialog: () => (mode.ui.getFocusedComponent() ?? mode.editor) !== mode.editor,
+    draftIsCommand: () => mode.editor.getText().startsWith('/'),
     warn: (message) => mode.showWarning(message),
     redraw: () => mode.ui.requestRender(),
   };

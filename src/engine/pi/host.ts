@@ -53,6 +53,9 @@ export interface Conversation {
   /** Runs a prompt or command as if typed, leaving the draft as it is. */
   submit(text: string): void;
   prependToDraft(text: string): void;
+  /** Whether a selector, or an extension's dialog, has the keyboard in the editor's place. */
+  hasDialog(): boolean;
+  draftIsCommand(): boolean;
   warn(message: string): void;
   redraw(): void;
 }
@@ -69,7 +72,8 @@ export interface Stage {
   leave(): void;
   /** The room that Pi has, between `enter` and `leave`. */
   size(): Size;
-  resized(): void;
+  /** The screen may show anything now, as after a resize. */
+  paintAfresh(): void;
   show(frame: Frame): void;
   input(data: string): void;
   /** Takes over a slash command of the product. False if it has nothing better than to run the action. */

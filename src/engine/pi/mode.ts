@@ -1,10 +1,11 @@
 import type { AgentSession, AgentSessionRuntime, MarkdownTransformer } from '@earendil-works/pi-coding-agent';
-import type { EditorComponent, KeybindingsManager, TUI } from '@earendil-works/pi-tui';
+import type { Component, EditorComponent, KeybindingsManager, TUI } from '@earendil-works/pi-tui';
 import { InteractiveMode, type InteractiveModeOptions } from '@pi/modes/interactive/interactive-mode.js';
 import type { InteractiveThemeController } from '@pi/modes/interactive/theme/theme-controller.js';
 import { plainText } from '../text/escapes.ts';
 import { PI_VERSION } from '../version.ts';
-import { conversationOf, keepThemeChoiceApart } from './conversation.ts';
+import { keepChoicesApart } from './choices.ts';
+import { conversationOf } from './conversation.ts';
 import { host, type Stage } from './host.ts';
 import { pace } from './pacing.ts';
 import { PaneTerminal } from './screen.ts';
@@ -13,7 +14,7 @@ import { spelledAsKnown } from './themes.ts';
 /** The members of Pi's interactive mode that its types keep private. */
 export interface Mode {
   readonly session: AgentSession;
-  ui: TUI;
+  ui: TUI & { getFocusedComponent(): Component | null };
   editor: EditorComponent;
   defaultEditor: EditorComponent;
   keybindings: KeybindingsManager;
@@ -31,6 +32,8 @@ export interface Mode {
 
 const Base = InteractiveMode as unknown as new (runtime: AgentSessionRuntime, options: InteractiveModeOptions) => Mode;
 
+const CLEARS_LATE = /^\/(copy|share|export|import|clone)\b/;
+
 const themeSettingFor = ({ resourceLoader }: AgentSession): string =>
   spelledAsKnown(host().engine.settings.values.theme, resourceLoader.getThemes().themes);
 
@@ -41,13 +44,13 @@ export class CockpitMode extends Base {
   #themeSetting = themeSettingFor(this.session);
 
   constructor(runtime: AgentSessionRuntime, options: InteractiveModeOptions) {
-    const { stage } = host();
+    const { engine, stage } = host();
     if (!stage) throw new Error('Pi went interactive with no cockpit to draw in.');
     const terminal = new PaneTerminal(stage);
     super(runtime, {
       ...options,
       terminal,
-      tuiMode: options.tuiMode ?? 'fullscreen',
+      tuiMode: options.tuiMode ?? engine.settings.values.tui_mode,
       initialThemeSetting: options.initialThemeSetting ?? (themeSettingFor(runtime.session) || undefined),
     });
     this.#stage = stage;
@@ -71,7 +74,7 @@ export class CockpitMode extends Base {
   }
 
   override async bindCurrentSessionExtensions(): Promise<void> {
-    keepThemeChoiceApart(this.session.settingsManager, (message) => this.showWarning(message));
+    keepChoicesApart(this.session.settingsManager, (message) => this.showWarning(message));
     this.#keepRefusedPrompts(this.session);
     await super.bindCurrentSessionExtensions();
   }
@@ -107,16 +110,23 @@ export class CockpitMode extends Base {
     return this.editor.getExpandedText?.() ?? this.editor.getText();
   }
 
-  /** Pi's handlers take it that the text came from the editor, and clear it, some at once and some later. */
+  /** Pi's handlers take it that the text came from the editor, and clear that. The draft, caret and pastes must stay. */
   submit(text: string): void {
-    const { draft } = this;
-    const restore = (): void => {
-      if (draft && !this.draft) this.editor.setText(draft);
-      this.ui.requestRender();
+    const { editor } = this;
+    const { setText } = editor;
+    const unguard = (): void => {
+      editor.setText = setText;
     };
+    editor.setText = (next) => next && next !== this.draft && setText.call(editor, next);
     const done = this.defaultEditor.onSubmit?.(text) as Promise<void> | undefined;
-    restore();
-    if (/^\/(copy|share|export|import)\b/.test(text)) void done?.then(restore);
+    if (done && CLEARS_LATE.test(text)) void done.finally(unguard);
+    else unguard();
+    this.ui.requestRender();
+  }
+
+  prependToDraft(text: string, separator = '\n'): void {
+    this.editor.setText([text, this.draft].filter(Boolean).join(separator));
+    this.ui.requestRender();
   }
 
   /** With no model or no key Pi shows how to log in, but the prompt would be gone. */
@@ -132,7 +142,7 @@ export class CockpitMode extends Base {
         await prompt(text, { ...options, preflightResult });
       } catch (error) {
         const typed = options?.source === undefined;
-        if (typed && !accepted) this.editor.setText([text, this.draft].filter(Boolean).join('\n'));
+        if (typed && !accepted) this.prependToDraft(text);
         throw error;
       }
     };

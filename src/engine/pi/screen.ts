@@ -32,10 +32,19 @@ export class PaneTerminal extends ProcessTerminal {
     early?.release();
     const typed = early?.takeTyped();
     this.forward = onInput;
+    // Outside raw mode, as after an extension has printed, the kernel turned each Enter into a line feed.
+    let typedAhead = !process.stdin.isRaw;
+    setImmediate(setImmediate, () => {
+      typedAhead = false;
+    });
     super.start(
-      (data) => (this.inPane ? this.stage.input(data) : onInput(data)),
+      (key) => {
+        const data = typedAhead && key === '\n' ? '\r' : key;
+        if (this.inPane) this.stage.input(data);
+        else onInput(data);
+      },
       () => {
-        this.stage.resized();
+        this.stage.paintAfresh();
         onResize();
       },
     );
@@ -64,6 +73,7 @@ interface Renderer {
   getShowHardwareCursor(): boolean;
   beforeTerminalStart(): void;
   beforeTerminalStop(options: unknown): void;
+  resetRenderState(): void;
   requestRender(): void;
   renderNow(): void;
   doRender(): void;
@@ -89,6 +99,12 @@ export class PaneRenderer extends Base {
     this.terminal.inPane = false;
     this.terminal.stage.leave();
     super.beforeTerminalStop(options);
+  }
+
+  /** A forced redraw, which is how an extension repairs the screen after using it. */
+  override resetRenderState(): void {
+    super.resetRenderState();
+    if (this.terminal.inPane) this.terminal.stage.paintAfresh();
   }
 
   /** The seam ends Pi's `doRender` here, before it measures, compares and writes the rows. */

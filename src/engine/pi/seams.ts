@@ -50,6 +50,18 @@ export const SEAMS: Seam[] = [
     ],
   },
   {
+    reason: 'The palette can fork while there is a draft, which the forked message would replace.',
+    test: 'a command from the palette leaves the draft, its caret and its pastes',
+    file: `${AGENT}/modes/interactive/interactive-mode.js`,
+    edits: [
+      {
+        find: 'this.editor.setText(result.selectedText ?? "");\n                    this.showStatus("Forked to new session");\n                }\n                catch',
+        replace: 'this.prependToDraft(result.selectedText ?? ""); this.showStatus("Forked to new session"); } catch',
+      },
+    ],
+    relies: ['this.settingsManager.setTuiMode(mode)'],
+  },
+  {
     reason: "Rows are taken from the renderer, not parsed out of what it writes, which a reply's text could imitate.",
     test: 'Pi runs in a pane, with its commands',
     file: `${AGENT}/modes/interactive/tui-renderer.js`,
@@ -71,6 +83,7 @@ export const SEAMS: Seam[] = [
       'beforeTerminalStart() {',
       'beforeTerminalStop(_options) {',
       'doRender() {',
+      'resetRenderState() {',
       'this.previousScreen = screen;',
       'this.currentLayout = nextLayout;',
       'this.contentChanged ? undefined : this.currentLayout?.renderCache',

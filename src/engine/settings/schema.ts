@@ -15,6 +15,10 @@ function keys(description: string, ...defaults: string[]): TArray<TString> {
 /** Every setting. One marked `cap` can be lowered by a project's file, but not raised. */
 export const SETTINGS = section({
   theme: Type.String({ description: "A theme's name. Empty means the one chosen in Pi.", default: '' }),
+  tui_mode: Type.Enum(['fullscreen', 'regular'], {
+    description: "`regular` is Pi's scrolling interface, with no panes.",
+    default: 'fullscreen',
+  }),
   panes: section({
     show: Type.Array(Type.Enum(PANE_NAMES), { description: 'The panes on screen, top first.', default: PANE_NAMES }),
     width: Type.Integer({ description: 'Columns for the panes; 0 follows the terminal.', minimum: 0, default: 0 }),
@@ -24,7 +28,7 @@ export const SETTINGS = section({
     help: keys('Show the keys', 'f1'),
     next_pane: keys('Focus the next pane', 'f6', 'alt+o'),
     zoom: keys('Zoom the focused pane', 'f7', 'alt+m'),
-    hide_panes: keys('Hide or show the panes', 'f4', 'alt+h'),
+    hide_panes: keys('Hide or show panes', 'f4', 'alt+h'),
     swarm: keys('Focus Swarm', 'alt+1'),
     processes: keys('Focus Processes', 'alt+2'),
     pipeline: keys('Focus Pipeline', 'alt+3'),

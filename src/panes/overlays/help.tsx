@@ -11,8 +11,8 @@ export interface HelpRow {
 }
 
 const IN_A_PANE: HelpRow[] = [
-  { keys: 'z', text: 'Zoom it' },
-  { keys: 'h', text: 'Hide it' },
+  { keys: 'Enter', text: 'Open the row, or zoom' },
+  { keys: 'Tab', text: 'Next pane' },
   { keys: 'Esc', text: 'Back to Pi' },
 ];
 const ELSEWHERE: HelpRow[] = [

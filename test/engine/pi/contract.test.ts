@@ -219,9 +219,62 @@ test('a line typed ahead, before the program has even started, is sent', async (
   assert.deepEqual((await app.request(1)).prompts, ['typed ahead']);
 });
 
-test('Ctrl+C during start-up leaves at once', async (t) => {
+test('an Enter is honoured after an extension has printed during start-up', async (t) => {
+  const agent = { ...slowStart(), 'extensions/a.js': "export default () => console.error('loaded a');" };
+  const app = await launch(t, { agent, model: [says('Yes.')], wait: false });
+  await app.sees('loaded a');
+  app.press('fix it\r');
+  await app.sees('fix it');
+  writeFiles(app.project, { go: '' });
+  assert.deepEqual((await app.request(1)).prompts, ['fix it']);
+});
+
+test('a command from the palette leaves the draft, its caret and its pastes', async (t) => {
+  const app = await launch(t, { model: [says('One.'), says('Two.'), says('Three.')] });
+  for (const reply of ['One.', 'Two.']) {
+    app.send(`say ${reply.toLowerCase()}`);
+    await app.sees(reply);
+  }
+  const pasted = Array.from({ length: 30 }, (_, index) => `line ${index}`).join('\n');
+  app.paste(pasted);
+  app.press(' ac\x1b[D', KEY.f2, 'session\r');
+  await app.sees('Session Info');
+  app.press(KEY.f2, 'clone\r');
+  await app.sees('Cloned to new session');
+  app.press('b');
+  await app.sees('[paste #1 +30 lines] abc');
+  app.press(KEY.f2, 'fork\r', KEY.enter);
+  await app.sees('Forked to new session');
+  app.press(KEY.enter);
+  assert.deepEqual((await app.request(3)).prompts, ['say one.', `say two.\n${pasted} abc`]);
+});
+
+test("the mode chosen in /settings is the cockpit's, and holds at the next start", async (t) => {
+  const app = await launch(t);
+  app.send('/settings');
+  await app.sees('Auto-compact');
+  app.press('TUI mode', KEY.enter);
+  const saved = (name) => readFileSync(join(app.agentDir, name), { encoding: 'utf8', flag: 'a+' });
+  await app.until(() => saved('custom-pi.yaml').includes('tui_mode: regular'));
+  assert.doesNotMatch(saved('settings.json'), /tuiMode/);
+  const next = await launch(t, {
+    agent: { 'custom-pi.yaml': saved('custom-pi.yaml') },
+    model: [says('Plain.')],
+    wait: false,
+  });
+  next.send('hello');
+  await next.sees('Plain.');
+  assert.equal(next.screen.buffer.active.type, 'normal');
+});
+
+test('Ctrl+C during start-up clears the draft, and then leaves at once', async (t) => {
   const app = await launch(t, { agent: slowStart(), wait: false });
   await app.sees('Starting');
+  app.press('oops');
+  await app.sees('oops');
+  app.press(KEY.ctrl('c'));
+  await app.loses('oops');
+  assert.match(app.text, /Starting/);
   app.press(KEY.ctrl('c'));
   await app.exited;
   assertTerminalRestored(app);
