@@ -1,0 +1,77 @@
+import { readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { expandHome } from '../../folders.ts';
+import { NEVER_COVERED } from '../../undo/limits.ts';
+import { attempt, entryAt, globSource } from './glob.ts';
+import type { Where } from './inquiry.ts';
+
+interface Rule {
+  /** Matched against the path from `folder`. */
+  pattern: RegExp;
+  folder: string;
+  negated: boolean;
+  foldersOnly: boolean;
+}
+
+const read = (path: string): string =>
+  attempt(() => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '')) ?? '';
+
+function rulesIn(text: string, folder: string): Rule[] {
+  return text
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter((line) => line && line[0] !== '#')
+    .map((line) => {
+      const glob = line.replace(/^!|\/$/g, '');
+      const source = `${glob.includes('/') ? '^' : '(?:^|/)'}${globSource(glob.replace(/^\//, ''), true)}$`;
+      return { pattern: new RegExp(source), folder, negated: line[0] === '!', foldersOnly: line.endsWith('/') };
+    });
+}
+
+/** The patterns that hold for the whole project, besides its .gitignore files. */
+function standingPatterns({ root, env }: Where): string {
+  const dotGit = join(root, '.git');
+  if (!entryAt(dotGit)) return '';
+  const worktree = /^gitdir: (.*)/.exec(read(dotGit))?.[1];
+  const common = worktree ? resolve(root, worktree, read(resolve(root, worktree, 'commondir')).trim()) : dotGit;
+  const user = join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
+  const config = [join(common, 'config'), join(homedir(), '.gitconfig'), join(user, 'config')].map(read).join('\n');
+  const named = /^\s*excludesfile\s*=\s*"?([^"\n]+)/im.exec(config)?.[1];
+  return `${read(named ? expandHome(named.trim()) : join(user, 'ignore'))}\n${read(join(common, 'info', 'exclude'))}`;
+}
+
+/** Git's ignore rules, read here because asking git would cost every edit a child process. */
+export class IgnoreRules {
+  readonly #where: Where;
+  readonly #byFolder = new Map<string, Rule[]>();
+
+  constructor(where: Where) {
+    this.#where = where;
+  }
+
+  /** The outermost ignored one of a path in the project and its folders. */
+  ignoredPart(path: string, isFolder: boolean): string | undefined {
+    if (path === this.#where.root) return undefined;
+    return this.ignoredPart(dirname(path), true) ?? (this.#matches(path, isFolder) ? path : undefined);
+  }
+
+  #matches(path: string, isFolder: boolean): boolean {
+    const decisive = this.#rulesOf(dirname(path)).findLast(
+      ({ pattern, folder, foldersOnly }) => (isFolder || !foldersOnly) && pattern.test(path.slice(folder.length + 1)),
+    );
+    return decisive?.negated === false;
+  }
+
+  #rulesOf(folder: string): Rule[] {
+    const known = this.#byFolder.get(folder);
+    if (known) return known;
+    const isTop = folder === this.#where.root;
+    const outer = isTop
+      ? rulesIn([...NEVER_COVERED, standingPatterns(this.#where)].join('\n'), folder)
+      : this.#rulesOf(dirname(folder));
+    const rules = [...outer, ...rulesIn(read(join(folder, '.gitignore')), folder)];
+    this.#byFolder.set(folder, rules);
+    return rules;
+  }
+}
