@@ -13,7 +13,7 @@ const DRAFT = `${DIST}.${process.pid}`;
 const common = {
   cwd: ROOT,
   platform: 'node',
-  external: ['better-sqlite3', '@silvia-odwyer/photon-node'],
+  external: ['@anthropic-ai/sandbox-runtime', 'better-sqlite3', '@silvia-odwyer/photon-node'],
   checks: { pluginTimings: false },
   onLog(level, log, report) {
     // Warnings about a dependency's style are not ours to mend; one of our own fails the build.
@@ -63,7 +63,7 @@ async function buildAlone(input: string, file: string, define: Record<string, st
     ...common,
     input,
     transform: { define },
-    output: { file: join(DRAFT, file), format: 'cjs', comments: false },
+    output: { file: join(DRAFT, file), format: file.endsWith('.mjs') ? 'esm' : 'cjs', comments: false },
   });
 }
 
@@ -71,6 +71,8 @@ try {
   const chunks = await buildProgram();
   await buildAlone('src/app/launch.ts', 'launch.cjs', { CHUNKS: JSON.stringify(chunks) });
   await buildAlone('src/engine/store/worker.ts', 'store-worker.cjs');
+  await buildAlone('src/engine/undo/worker.ts', 'undo-worker.cjs');
+  await buildAlone('src/engine/sandbox/keeper.ts', 'sandbox-keeper.mjs');
   rmSync(DIST, { recursive: true, force: true });
   renameSync(DRAFT, DIST);
 } finally {

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Plugin } from 'rolldown';
-import { SEAMS, type Seam } from '../../src/engine/pi/seams.ts';
+import type { Seam } from '../../src/engine/pi/seam.ts';
+import { SEAMS } from '../../src/engine/pi/seams.ts';
 
 const META_URL = 'import.meta.url';
 

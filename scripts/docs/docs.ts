@@ -34,10 +34,17 @@ function actions(): string {
   return `${(JSON.parse(listing) as Listed[]).map(section).join('')}\n`;
 }
 
-function settingRows({ properties, description = '', default: value, cap }: SettingSchema, path: string[]): string[][] {
+function settingRows(
+  { properties, description = '', default: value, project }: SettingSchema,
+  path: string[],
+): string[][] {
   if (properties) return Object.entries(properties).flatMap(([name, child]) => settingRows(child, [...path, name]));
-  const shown = Array.isArray(value) ? value.join(', ') : String(value);
-  return [[`\`${path.join('.')}\``, shown && `\`${shown}\``, cap ? `${description} A cap.` : description]];
+  const shown = Array.isArray(value) ? value.join(', ') : String(value).replace('Infinity', 'none');
+  const limit =
+    project && { lowers: 'can only tighten it', adds: 'can only add to it', ignored: 'cannot set it' }[project];
+  return [
+    [`\`${path.join('.')}\``, shown && `\`${shown}\``, limit ? `${description} A project ${limit}.` : description],
+  ];
 }
 
 const PAGES: Record<string, string> = {

@@ -1,11 +1,18 @@
-import { join } from 'node:path';
 import type { Action } from './actions/action.ts';
+import { Agents } from './agents/agents.ts';
+import { Inbox } from './asks/inbox.ts';
+import { Budget } from './budget/budget.ts';
 import { type FeedCatalog, feedCatalog } from './feeds/catalog.ts';
-import { STORE_FILE } from './paths.ts';
+import { projectRoot } from './folders.ts';
+import { Gate } from './gate/gate.ts';
 import { Supervisor } from './processes/supervisor.ts';
+import { Sandbox } from './sandbox/sandbox.ts';
 import { type LoadedSettings, loadSettings } from './settings/load.ts';
 import { DEFAULT_SETTINGS } from './settings/schema.ts';
 import { Store } from './store/store.ts';
+import { Undo } from './undo/undo.ts';
+import { Secrets } from './vault/secrets.ts';
+import { Vault } from './vault/vault.ts';
 import { Warnings } from './warnings.ts';
 
 export interface Project {
@@ -21,34 +28,54 @@ export class Engine {
   readonly agentDir: string;
   readonly actions: readonly Action[];
   readonly store: Store;
+  readonly vault: Vault;
+  readonly secrets: Secrets;
   readonly processes: Supervisor;
-  readonly feeds: FeedCatalog;
+  readonly budget: Budget;
+  readonly undo: Undo;
+  readonly agents: Agents = new Agents(this);
+  readonly inbox: Inbox = new Inbox(this);
+  readonly gate: Gate = new Gate(this);
+  readonly sandbox: Sandbox = new Sandbox(this);
+  readonly feeds: FeedCatalog = feedCatalog(this);
   readonly warnings = new Warnings();
   project: Project = { cwd: '.', trusted: false };
+  /** The top of the project, which its asks, rules and changes belong to. */
+  root = '';
   settings: LoadedSettings = { values: DEFAULT_SETTINGS, files: [], problems: [] };
+  /** Set as the program quits, when an ask that loses its asker stays for the next start. */
+  isClosing = false;
 
   constructor(agentDir: string, actions: readonly Action[]) {
+    const warn = (message: string): void => this.warnings.add(message);
     this.agentDir = agentDir;
     this.actions = actions;
-    this.store = new Store(join(agentDir, STORE_FILE));
-    this.processes = new Supervisor({
-      store: this.store,
-      agentDir,
-      limits: () => this.settings.values.processes,
-      warn: (message) => this.warnings.add(message),
-    });
-    this.feeds = feedCatalog(this.processes);
+    this.store = new Store(agentDir);
+    this.vault = new Vault(agentDir);
+    this.secrets = new Secrets(this.vault, agentDir, warn);
+    this.processes = this.newSupervisor(warn);
+    this.budget = new Budget(this);
+    this.undo = new Undo(this);
   }
 
   /** Moves to a project, or reads the settings of the present one again. */
   async enter(project: Project): Promise<void> {
     this.project = project;
+    this.root = projectRoot(project.cwd);
     this.settings = await loadSettings(this.agentDir, project);
     if (this.settings.problems.length) this.warnings.add(this.settings.problems.join('\n'));
   }
 
+  newSupervisor(warn: (message: string) => void): Supervisor {
+    const { store, agentDir, secrets } = this;
+    return new Supervisor({ store, agentDir, secrets, warn, limits: () => this.settings.values.processes });
+  }
+
   async close(): Promise<void> {
+    this.isClosing = true;
+    await this.agents.stopAll();
     await this.processes.reset();
+    await Promise.all([this.sandbox.close(), this.undo.thread.close()]);
     await this.store.close();
   }
 }

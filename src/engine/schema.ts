@@ -46,6 +46,8 @@ export interface JsonSchema {
   type?: string;
   description?: string;
   default?: unknown;
+  /** A secret, which a form masks. */
+  writeOnly?: boolean;
   enum?: unknown[];
   items?: JsonSchema;
   required?: readonly string[];

@@ -5,6 +5,7 @@ import { DockFrame, Empty, Frame } from './kit/frame.tsx';
 import { type Overlay, useFeed } from './kit/surface.ts';
 import type { Pane } from './pane.ts';
 import { processesPane } from './processes.tsx';
+import { swarmPane } from './swarm.tsx';
 
 /** A pane for a part that the product does not have yet, which says so. */
 const unbuilt = (title: string, what: string): Pane => ({
@@ -14,7 +15,7 @@ const unbuilt = (title: string, what: string): Pane => ({
 });
 
 export const PANES: Record<PaneName, Pane> = {
-  swarm: unbuilt('Swarm', 'swarms'),
+  swarm: swarmPane,
   processes: processesPane,
   pipeline: unbuilt('Pipeline', 'pipelines'),
   triplets: unbuilt('Triplets', 'memory graph'),

@@ -1,7 +1,9 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { Type } from 'typebox';
-import { action, type Call } from '../engine/actions/action.ts';
+import { action, type Call, folderOf } from '../engine/actions/action.ts';
+import { commandFor } from '../engine/agents/shell.ts';
+import { expandHome } from '../engine/folders.ts';
+import { commandRequest } from '../engine/gate/commands.ts';
 import { shellCommand } from '../engine/pi/shell-command.ts';
 import type { Job } from '../engine/processes/job.ts';
 import {
@@ -12,10 +14,14 @@ import {
   reportOf,
   STATUS_TAILS,
 } from '../engine/processes/report.ts';
+import type { Supervisor } from '../engine/processes/supervisor.ts';
 import { oneLine } from '../engine/text/escapes.ts';
 
 const kind = 'background processes';
 const LONGEST_TITLE = 80;
+
+const processesOf = ({ engine, caller }: Call): Supervisor =>
+  (caller.kind === 'agent' ? caller.agent : engine).processes;
 
 /** An agent that reads of an ending here gets no completion notice for it. */
 function report(job: Job, tails: typeof STATUS_TAILS, { caller }: Call): ProcessReport {
@@ -37,14 +43,28 @@ export const bg_start = action({
   tool: 'loaded',
   kind,
   slash: { name: 'bg', argument: 'command' },
-  async run({ command, title, working_dir = '' }, { engine, caller }) {
+  judge: ({ command, working_dir = '' }, agent, engine) =>
+    commandRequest(engine, agent, command, resolve(agent.cwd, expandHome(working_dir))),
+  async run({ command, title, working_dir = '' }, call) {
+    const { engine, caller } = call;
     if (!command.trim()) throw new Error('The command is blank.');
-    const cwd = resolve(engine.project.cwd, working_dir.replace(/^~(?=\/|$)/, homedir()));
-    const shell = shellCommand(command, cwd, engine.project.shell);
+    const cwd = resolve(folderOf(call), expandHome(working_dir));
+    const agent = caller.kind === 'agent' ? caller.agent : undefined;
+    const { command: shell, finish } = await commandFor(
+      engine,
+      agent,
+      shellCommand(command, cwd, engine.project.shell),
+      call,
+    );
     // Python holds its output back when it goes to a pipe, which would leave the live view empty.
     const env = { PYTHONUNBUFFERED: '1', ...shell.env };
-    const name = [...(oneLine(title ?? '') || oneLine(command))].slice(0, LONGEST_TITLE).join('');
-    const job = await engine.processes.start({ ...shell, env }, { title: name, command, cwd, origin: caller.kind });
+    const [shown, shownTitle] = engine.secrets.fresh().data([command, title ?? ''] as const);
+    const name = [...(oneLine(shownTitle) || oneLine(shown))].slice(0, LONGEST_TITLE).join('');
+    const job = await processesOf(call).start(
+      { ...shell, env },
+      { title: name, command: shown, cwd, origin: caller.kind },
+      finish,
+    );
     return job.summary();
   },
   text: ({ id, title, pid }) => `Started ${id} "${title}" (pid ${pid}).`,
@@ -58,7 +78,7 @@ export const bg_status = action({
   risk: 'read',
   tool: 'searchable',
   kind,
-  run: ({ id }, call) => report(call.engine.processes.get(id), STATUS_TAILS, call),
+  run: ({ id }, call) => report(processesOf(call).get(id), STATUS_TAILS, call),
   text: describeReport,
 });
 
@@ -71,7 +91,7 @@ export const bg_list = action({
   tool: 'searchable',
   kind,
   slash: { name: 'ps' },
-  run: (_, { engine }) => ({ items: engine.processes.jobs.map((job) => job.summary()) }),
+  run: (_, call) => ({ items: processesOf(call).jobs.map((job) => job.summary()) }),
   text: ({ items }) => items.map(headlineOf).join('\n') || 'There are no background processes.',
 });
 
@@ -84,7 +104,7 @@ export const bg_kill = action({
   tool: 'searchable',
   kind,
   async run({ ids }, call) {
-    const jobs = [...new Set(ids.map((id) => call.engine.processes.get(id)))];
+    const jobs = [...new Set(ids.map((id) => processesOf(call).get(id)))];
     if (call.caller.kind === 'agent') for (const job of jobs) job.reported = true;
     call.progress(`Stopping ${jobs.map(({ details }) => details.id).join(', ')}…`);
     await Promise.all(jobs.map((job) => job.kill()));

@@ -128,7 +128,7 @@ export const CASES = {
       const app = await settled(t, program);
       app.send(`/bg seq -f $'\\e[32mGET\\e[0m /api/items/%g 200 in 12 ms' ${size}`);
       await app.sees('✓ bt-1');
-      await latency(app, `${KEY.alt('2')}z`, '1 ended');
+      await latency(app, KEY.alt('2') + KEY.f7, '1 ended');
       return {
         '`/ps` opens a log, ms': await latency(app, KEY.enter, 'stderr'),
         '`/ps` scrolls a page, ms': await latency(app, KEY.pageUp, 'follows the end'),

@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
+import { MIGRATIONS } from '../../src/engine/store/migrations.ts';
 import { afterwards, makeHome, PLAIN_PI, writeFiles } from '../support/home.ts';
 import { calls, says } from '../support/model.ts';
 import { isRunning, STUBBORN_SERVER, stubbornServer } from '../support/processes.ts';
@@ -38,9 +39,10 @@ test('call --list gives every action with its schema and risk', async (t) => {
   const { stdout, code } = await (await makeHome(t)).run(['call', '--list']);
   const actions = JSON.parse(stdout);
   assert.equal(code, 0);
+  const risks = Object.fromEntries(actions.map(({ name, risk }) => [name, risk]));
   assert.deepEqual(
-    actions.map(({ name }) => name),
-    ['bg_start', 'bg_status', 'bg_list', 'bg_kill', 'doctor'],
+    [risks.bg_start, risks.bg_list, risks.undo, risks.vault_delete],
+    ['execute', 'read', 'write', 'irreversible'],
   );
   assert.deepEqual(Object.keys(actions[0]), ['name', 'description', 'input', 'risk']);
   assert.deepEqual(actions[0].input.required, ['command']);
@@ -173,7 +175,7 @@ test('six processes starting on a fresh database all get a private one, in WAL, 
   const pragmas = ['journal_mode', 'application_id', 'user_version'].map((name) =>
     database.pragma(name, { simple: true }),
   );
-  assert.deepEqual([...pragmas, statSync(path).mode & 0o777], ['wal', 0x63757069, 1, 0o600]);
+  assert.deepEqual([...pragmas, statSync(path).mode & 0o777], ['wal', 0x63757069, MIGRATIONS.length, 0o600]);
 });
 
 const sqlite = (sql) => (path) => new Database(path).exec(sql).close();
@@ -203,7 +205,7 @@ for (const [what, [create, message]] of Object.entries(STRANGERS)) {
 
 test('doctor says what works, and how to mend what does not', async (t) => {
   const well = await (await makeHome(t)).run(['doctor']);
-  assert.match(well.stdout, /✓ Models +1 model from scripted/);
+  assert.match(well.stdout, /✓ Models +2 models from scripted/);
   assert.equal(well.code, 0);
 
   const home = await makeHome(t, {

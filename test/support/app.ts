@@ -14,6 +14,7 @@ export const KEY = {
   pageUp: '\x1b[5~',
   f1: '\x1bOP',
   f2: '\x1bOQ',
+  f3: '\x1bOR',
   f4: '\x1bOS',
   f6: '\x1b[17~',
   f7: '\x1b[18~',
@@ -85,6 +86,13 @@ export function openTerminal(t, home, [file, ...args], { cols = 140, rows = 40, 
     sees: (wanted) => app.until(() => matches(app.text, wanted), `${wanted}`),
     loses: (unwanted) => app.until(() => !matches(app.text, unwanted), `${unwanted} to go`),
     request: (number) => app.until(() => home.model.requests[number - 1], `request ${number}`),
+    /** Opens the inbox once something waits there, and presses a key as soon as answers are taken. */
+    async answer(key) {
+      await app.until(() => /\d+ waiting/.test(app.status), 'an ask');
+      app.press(KEY.f3);
+      await app.until(() => /allow once|go on|reply/.test(app.status), 'the inbox to take answers');
+      app.press(key);
+    },
     async quit() {
       app.press(KEY.ctrl('c'));
       app.send('/quit');

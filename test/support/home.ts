@@ -1,6 +1,16 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -49,7 +59,11 @@ export const modelsFor = (baseUrl) => ({
       baseUrl,
       api: 'openai-completions',
       apiKey: 'unused',
-      models: [{ id: 'scripted', contextWindow: 10_000_000, input: ['text', 'image'] }],
+      models: [
+        { id: 'scripted', contextWindow: 10_000_000, input: ['text', 'image'] },
+        // Ten cents a call, at the usage that the scripted model reports.
+        { id: 'priced', contextWindow: 10_000_000, cost: { input: 800, output: 1000, cacheRead: 0, cacheWrite: 0 } },
+      ],
     },
   },
 });
@@ -88,8 +102,16 @@ export async function makeHome(t, { model: replies = [], files = {}, agent = {},
     return child;
   }
 
+  async function run(args, { input = '', ...options } = {}) {
+    const child = start(args, options);
+    child.stdin.on('error', () => {}).end(input);
+    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
+    return { stdout, stderr, code };
+  }
+
   return {
     root,
+    home,
     project,
     agentDir,
     tmp,
@@ -98,11 +120,27 @@ export async function makeHome(t, { model: replies = [], files = {}, agent = {},
     start,
     read: (path) => (existsSync(join(project, path)) ? readFileSync(join(project, path), 'utf8') : ''),
     git: (...args) => execFileSync('git', args, { cwd: project, env, encoding: 'utf8', stdio: 'pipe' }),
-    async run(args, { input = '', ...options } = {}) {
-      const child = start(args, options);
-      child.stdin.on('error', () => {}).end(input);
-      const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
-      return { stdout, stderr, code };
+    run,
+    /** An action's result. Its failure is thrown. */
+    async call(name, input = {}, options = {}) {
+      const { stdout, stderr, code } = await run(['call', name, JSON.stringify(input)], options);
+      if (code !== 0) throw new Error(stderr);
+      return JSON.parse(stdout);
     },
   };
+}
+
+/** Every file under a folder, by its path. */
+export const filesUnder = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+
+export const modeOf = (path) => statSync(path).mode & 0o777;
+
+/** Makes the project a repository, with all that it has now committed. */
+export function commitAll({ git }) {
+  git('init', '--quiet');
+  git('add', '--all');
+  git('commit', '--quiet', '--allow-empty', '--message', 'Start');
 }

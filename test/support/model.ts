@@ -26,6 +26,20 @@ export const calls = (name, input) =>
     yield { tool_calls: [{ index: 0, id: `call_${++lastCall}`, type: 'function', function: call }] };
   };
 
+/** Several calls in one message, which Pi runs at once. */
+export const callsTogether = (...list) =>
+  function* () {
+    for (const [index, [name, input]] of list.entries()) {
+      const call = { name, arguments: JSON.stringify(input) };
+      yield { tool_calls: [{ index, id: `call_${++lastCall}`, type: 'function', function: call }] };
+    }
+  };
+
+export const runs = (command) => calls('bash', { command });
+
+/** Loads a tool that is not in the prompt, and calls it. */
+export const findsAndCalls = (name, input) => [calls('tool_search', { query: name }), calls(name, input)];
+
 /** A reply that waits until `release` is called. */
 export function held(before, after) {
   const { promise, resolve } = Promise.withResolvers();
@@ -53,24 +67,27 @@ const textOf = ({ content }) =>
 export async function startModel(replies = [], { server = createServer(), chunked = true } = {}) {
   const queue = [...replies];
   const requests = [];
+  const scripts = new Map();
   server.on('request', async (request, response) => {
     const body = await json(request);
     const texts = (role) => body.messages.filter((message) => message.role === role).map(textOf);
-    requests.push({
+    const script = scripts.get(texts('user')[0]);
+    const asked = {
       body,
       bytes: Number(request.headers['content-length']),
       prompts: texts('user'),
       results: texts('tool'),
       tools: (body.tools ?? []).map((tool) => tool.function.name),
-    });
-    const reply = queue.shift() ?? says('(The script has no more replies.)');
+    };
+    for (const list of [requests, script?.requests]) list?.push(asked);
+    const reply = (script?.queue ?? queue).shift() ?? says('(The script has no more replies.)');
     const base = { id: 'chatcmpl-1', object: 'chat.completion.chunk', created: 1, model: body.model };
     const send = (fields) => response.write(`data: ${JSON.stringify({ ...base, ...fields })}\n\n`);
     let finish_reason = 'stop';
     response.useChunkedEncodingByDefault = chunked;
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     send({ choices: [{ index: 0, delta: { role: 'assistant', content: '' }, finish_reason: null }] });
-    for await (const delta of reply(requests.at(-1))) {
+    for await (const delta of reply(asked)) {
       if (response.destroyed) return;
       if (delta === CUT) return void response.socket.end();
       if (delta.tool_calls) finish_reason = 'tool_calls';
@@ -85,6 +102,11 @@ export async function startModel(replies = [], { server = createServer(), chunke
     port: server.address().port,
     requests,
     add: (...more) => queue.push(...more),
+    /** The replies for the agent whose task is exactly this. Gives that agent's requests, as they come. */
+    forTask(task, ...replies) {
+      scripts.set(task, { queue: replies, requests: [] });
+      return scripts.get(task).requests;
+    },
     close: () => server.close().closeAllConnections(),
   };
 }

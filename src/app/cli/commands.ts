@@ -1,7 +1,9 @@
 import { constants } from 'node:os';
 import chalk from 'chalk';
+import { headlineOf } from '../../engine/asks/report.ts';
 import { type Client, createClient } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { setHost } from '../../engine/pi/host.ts';
 import { unattendedProject } from '../../engine/pi/project.ts';
 import { wantsColour } from '../../engine/text/colour.ts';
 import { plainText } from '../../engine/text/escapes.ts';
@@ -28,6 +30,7 @@ async function doctor(client: Client, args: string[]): Promise<number> {
 function cancelOnSignals(engine: Engine): AbortSignal {
   const controller = new AbortController();
   const quit = (signal: NodeJS.Signals): void => {
+    engine.isClosing = true;
     controller.abort(new Error(`Stopped by ${signal}.`));
     void engine.close().finally(() => process.exit(128 + constants.signals[signal]));
   };
@@ -54,7 +57,11 @@ export async function runCommand(engine: Engine, allArgs: string[]): Promise<num
     await engine.enter(unattendedProject(process.cwd(), engine.agentDir, approved));
     const client = createClient(engine, { kind: 'person', via: 'cli' });
     if (command === 'doctor') return await doctor(client, args);
+    setHost({ engine });
     engine.warnings.on(warn);
+    engine.inbox.raised.on((ask) =>
+      warn(`ask ${ask.id} waits for ask_answer, or the cockpit's inbox: ${headlineOf(ask)}`),
+    );
     if (args[0] !== '--list') void engine.processes.sweep();
     return await call(client, args, signal);
   } finally {

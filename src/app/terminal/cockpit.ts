@@ -10,7 +10,7 @@ import type { Conversation, Frame, Size, Stage } from '../../engine/pi/host.ts';
 import { keyLabel } from '../../engine/settings/keys.ts';
 import type { KeyName, PaneName, Settings } from '../../engine/settings/schema.ts';
 import type { Hint } from '../../panes/kit/keys.ts';
-import { SCREEN_COMMANDS } from './commands.ts';
+import { opensOverlay, SCREEN_COMMANDS } from './commands.ts';
 import type { Layer } from './compositor/compositor.ts';
 import type { Desk } from './desk.ts';
 import { Display, terminalSize } from './display.ts';
@@ -99,7 +99,8 @@ export class Cockpit implements Stage {
   }
 
   enter(): void {
-    this.#release = divertStrayOutput(join(this.#engine.agentDir, LOG_FILE));
+    const { agentDir, secrets } = this.#engine;
+    this.#release = divertStrayOutput(join(agentDir, LOG_FILE), (text) => secrets.recent().text(text));
     this.#display.invalidate({ lost: true });
     this.#frame = undefined;
     this.rearrange();
@@ -190,8 +191,7 @@ export class Cockpit implements Stage {
     if (!this.isActive) return false;
     const command = SCREEN_COMMANDS.find(({ slash }) => slash === slashName);
     const action = this.client.actions.find(({ slash }) => slash?.name === slashName);
-    // Given all that it needs, an action just runs, and answers in the conversation.
-    if (!command && (!action || (action.slash?.argument && argument))) return false;
+    if (!command && !(action && opensOverlay(action, argument))) return false;
     this.#withDesk((desk) => (action ? desk.overlays.action(action, argument) : command?.run(desk, argument)));
     return true;
   }
@@ -265,6 +265,7 @@ export class Cockpit implements Stage {
   #conversationHints(): Hint[] {
     const sidebar = this.layout.sidebar ? 'hide panes' : this.panes.visible ? '' : 'show panes';
     return [
+      ...(this.#desk?.attention.isWaiting ? this.hint('inbox', 'inbox') : []),
       ...this.hint('palette', 'palette'),
       ...this.hint('help', 'help'),
       ...this.hint('next_pane', 'panes'),

@@ -1,9 +1,10 @@
 import { decodePrintableKey, isKeyRelease, type KeyId, matchesKey } from '@earendil-works/pi-tui';
 import { PANE_NAMES, type PaneName } from '../../engine/settings/schema.ts';
-import { oneLine } from '../../engine/text/escapes.ts';
+import { oneLine, plainText } from '../../engine/text/escapes.ts';
 import type { Hint } from '../../panes/kit/keys.ts';
 import type { Overlay, Screen } from '../../panes/kit/surface.ts';
 import { PANES, zoomed } from '../../panes/panes.tsx';
+import { Attention } from './attention.ts';
 import type { Cockpit } from './cockpit.ts';
 import type { Layer } from './compositor/compositor.ts';
 import { Surface } from './ink/surface.tsx';
@@ -19,6 +20,7 @@ const MOVEMENT: KeyId[] = ['up', 'down', 'left', 'right', 'pageUp', 'pageDown', 
 /** Everything on screen that is not Pi: the panes, the overlay above them, and which of them has the keyboard. */
 export class Desk implements Screen {
   readonly overlays: Overlays;
+  readonly attention: Attention;
   readonly #cockpit: Cockpit;
   readonly #sidebar: Sidebar;
   #overlay: { spec: Overlay; surface: Surface; pane?: PaneName } | undefined;
@@ -29,6 +31,7 @@ export class Desk implements Screen {
     this.#cockpit = cockpit;
     this.#sidebar = new Sidebar(cockpit, () => this.#newSurface());
     this.overlays = new Overlays(cockpit, this);
+    this.attention = new Attention(cockpit.client, () => cockpit.repaint());
   }
 
   get hasKeyboard(): boolean {
@@ -58,8 +61,13 @@ export class Desk implements Screen {
   }
 
   status(): Partial<Status> {
-    const notes = this.#message ? [this.#message.text] : this.hasKeyboard ? [] : this.#sidebar.summaries();
     const cockpit = this.#cockpit;
+    const standing = this.attention.notes(
+      cockpit.conversation.theme,
+      this.hasKeyboard ? undefined : this.#sidebar.summaries(),
+    );
+    const passing = this.#message?.text;
+    const notes = passing ? [passing] : standing;
     if (this.#overlay) {
       const { spec, surface, pane } = this.#overlay;
       const own = surface.keys.hints;
@@ -84,6 +92,8 @@ export class Desk implements Screen {
 
   open(spec: Overlay, pane?: PaneName): void {
     this.#dropOverlay();
+    // An old message would crowd out the new overlay's hints.
+    this.#message = undefined;
     this.#overlay = { spec, surface: this.#newSurface(), pane };
     this.arrange();
   }
@@ -101,6 +111,10 @@ export class Desk implements Screen {
     }, MESSAGE_MS).unref();
     this.#message = { text: this.#cockpit.conversation.theme.fg('warning', oneLine(text)), timer };
     this.#cockpit.repaint();
+  }
+
+  report(text: string): void {
+    this.#cockpit.conversation.inform(plainText(text));
   }
 
   /** Shows the pane if it was hidden. Where there is no room for panes, it opens as an overlay. */

@@ -1,12 +1,31 @@
 import type { ActionInfo } from '../../engine/actions/action.ts';
 import { keyLabel } from '../../engine/settings/keys.ts';
+import type { Overlay } from '../../panes/kit/surface.ts';
 import { actionOverlay } from '../../panes/overlays/action.tsx';
+import { budgetOverlay } from '../../panes/overlays/budget.tsx';
+import { changesOverlay } from '../../panes/overlays/changes.tsx';
+import { checkpointsOverlay } from '../../panes/overlays/checkpoints.tsx';
 import { helpOverlay } from '../../panes/overlays/help.tsx';
+import { inboxOverlay } from '../../panes/overlays/inbox.tsx';
 import { type Choice, pickerOverlay } from '../../panes/overlays/picker.tsx';
 import { psOverlay } from '../../panes/overlays/ps.tsx';
+import { rewindOverlay } from '../../panes/overlays/rewind.tsx';
+import { vaultOverlay } from '../../panes/overlays/vault.tsx';
 import type { Cockpit } from './cockpit.ts';
 import { SCREEN_COMMANDS, type ScreenCommand } from './commands.ts';
 import type { Desk } from './desk.ts';
+
+/** The actions that have a screen of their own. The others get a form. */
+const OWN_OVERLAYS: Record<string, (argument: string) => Overlay> = {
+  bg_list: psOverlay,
+  ask_list: inboxOverlay,
+  budget_status: budgetOverlay,
+  change_list: changesOverlay,
+  undo: () => rewindOverlay('Undo', 'undo'),
+  redo: () => rewindOverlay('Redo', 'redo'),
+  session: (typed) => checkpointsOverlay(/^restore\s+(.+)/i.exec(typed)?.[1]),
+  vault_list: (typed) => vaultOverlay(typed.split(/[\s=]/)[0]),
+};
 
 /** Opens each overlay with what it needs from the engine, the keymap and Pi. */
 export class Overlays {
@@ -19,7 +38,11 @@ export class Overlays {
   }
 
   action(action: ActionInfo, argument = ''): void {
-    this.#desk.open(action.name === 'bg_list' ? psOverlay(argument) : actionOverlay(action));
+    this.#desk.open(OWN_OVERLAYS[action.name]?.(argument) ?? actionOverlay(action));
+  }
+
+  inbox(): void {
+    this.#desk.open(inboxOverlay());
   }
 
   palette(query: string): void {
@@ -33,10 +56,11 @@ export class Overlays {
         name: slashOf(action.slash?.name) ?? action.name,
         alias: action.name,
         text: action.title,
+        keys: action.name === 'ask_list' ? this.#keysOf({ key: 'inbox' }) : '',
         group: 'action',
         choose: () => this.action(action),
       })),
-      ...SCREEN_COMMANDS.filter(({ key }) => key !== 'palette').map((command) => ({
+      ...SCREEN_COMMANDS.filter(({ key }) => key !== 'palette' && key !== 'inbox').map((command) => ({
         name: slashOf(command.slash) ?? command.key ?? command.slash ?? '',
         text: command.title,
         keys: this.#keysOf(command),
@@ -89,7 +113,7 @@ export class Overlays {
     this.#desk.open({ ...picker, clear: true, onClose: () => conversation.previewTheme() });
   }
 
-  #keysOf({ key }: ScreenCommand): string {
+  #keysOf({ key }: Pick<ScreenCommand, 'key'>): string {
     return key ? this.#cockpit.keymap.keysOf(key).map(keyLabel).join(' ') : '';
   }
 }

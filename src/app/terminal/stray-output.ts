@@ -26,7 +26,7 @@ function log(path: string, text: string): void {
 }
 
 /** Sends what an extension or a library prints to a log file, where it cannot draw over the screen. */
-export function divertStrayOutput(path: string): Stop {
+export function divertStrayOutput(path: string, redact: (text: string) => string): Stop {
   const restores = [process.stdout, process.stderr].map((stream) => {
     const original = stream.write;
     stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
@@ -34,7 +34,7 @@ export function divertStrayOutput(path: string): Stop {
       const signals = stream === process.stdout && text.match(SIGNALS);
       if (signals) draw(signals.join(''));
       const words = plainText(text.replace(SIGNALS, ''));
-      if (words) log(path, words);
+      if (words) log(path, redact(words));
       const done = rest.at(-1);
       if (typeof done === 'function') process.nextTick(done);
       return true;

@@ -1,10 +1,12 @@
 import { type Static, type TObject, type TProperties, Type } from 'typebox';
+import type { Agent } from '../agents/agent.ts';
 import type { Engine } from '../engine.ts';
+import type { Request } from '../gate/gate.ts';
 
 /** What an action can do at worst: look, change what can be changed back, run code, or what cannot be undone. */
 export type Risk = 'read' | 'write' | 'execute' | 'irreversible';
 
-export type Caller = { kind: 'person'; via: 'terminal' | 'cli' } | { kind: 'agent'; session: string };
+export type Caller = { kind: 'person'; via: 'terminal' | 'cli' } | { kind: 'agent'; agent: Agent };
 
 /** What a running action knows of its call. */
 export interface Call {
@@ -13,6 +15,10 @@ export interface Call {
   signal: AbortSignal;
   progress(text: string): void;
 }
+
+/** Where a call's relative paths start. */
+export const folderOf = ({ engine, caller }: Call): string =>
+  (caller.kind === 'agent' ? caller.agent : engine.project).cwd;
 
 export interface Action<Name extends string = string, Input extends TObject = TObject, Result = unknown> {
   name: Name;
@@ -26,15 +32,17 @@ export interface Action<Name extends string = string, Input extends TObject = TO
   tool: 'loaded' | 'searchable' | 'none';
   /** What it belongs with. The prompt names each kind, and using one tool loads the others of its kind. */
   kind: string;
-  /** Its slash command. What is typed after the name becomes the input field `argument`. */
-  slash?: { name: string; argument?: string };
+  /** Its slash command. What is typed after the name becomes the input field `argument`, or is read by `parse`. */
+  slash?: { name: string; argument?: string; parse?(typed: string): object };
+  /** What an agent's call would do, where that depends on the input and not only on the risk. */
+  judge?(input: Static<Input>, agent: Agent, engine: Engine): Partial<Request> | Promise<Partial<Request>>;
   run(input: Static<Input>, call: Call): Result | Promise<Result>;
   /** The result as a model or a person reads it. */
   text(result: Result): string;
 }
 
 /** What a front end knows of an action. */
-export type ActionInfo = Omit<Action, 'run'>;
+export type ActionInfo = Omit<Action, 'run' | 'judge'>;
 
 export function action<const Name extends string, Fields extends TProperties, Result>(
   declaration: Omit<Action<Name, TObject<Fields>, Result>, 'input'> & { input: Fields },

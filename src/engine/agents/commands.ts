@@ -4,6 +4,7 @@ import { createClient } from '../client.ts';
 import type { Engine } from '../engine.ts';
 import { messageOf } from '../errors.ts';
 import type { Stage } from '../pi/host.ts';
+import { plainText } from '../text/escapes.ts';
 
 type Handler = (argument: string, context: ExtensionCommandContext) => Promise<void> | void;
 
@@ -31,9 +32,10 @@ export function offerCommands(pi: ExtensionAPI, engine: Engine, stage?: Stage): 
     ({ name, slash, text }: Action): Handler =>
     async (argument, { hasUI, ui }) => {
       const tell = (message: string, level: 'info' | 'error'): void =>
-        hasUI ? ui.notify(message, level) : console.error(message);
+        hasUI ? ui.notify(plainText(message), level) : console.error(plainText(message));
       try {
-        tell(text(await client.call(name, slash?.argument && argument ? { [slash.argument]: argument } : {})), 'info');
+        const input = slash?.parse?.(argument) ?? (slash?.argument && argument ? { [slash.argument]: argument } : {});
+        tell(text(await client.call(name, input)), 'info');
       } catch (error) {
         tell(messageOf(error), 'error');
       }

@@ -1,13 +1,16 @@
 import { existsSync } from 'node:fs';
-import type { ExtensionAPI, ExtensionFactory } from '@earendil-works/pi-coding-agent';
+import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from '@earendil-works/pi-coding-agent';
 import type { Engine } from '../engine.ts';
 import type { Stop } from '../feeds/feed.ts';
 import type { Stage } from '../pi/host.ts';
+import { reportAsks } from './ask-notices.ts';
 import { offerCommands } from './commands.ts';
+import { reportLanes } from './lane-notices.ts';
 import { reportProcesses } from './process-notices.ts';
 import { offerTools } from './tools.ts';
 
 const INTERRUPTED = 130;
+const TURNS_PER_CHECKPOINT = 10;
 
 /** Joins a Pi session to the engine, through Pi's public extension API. */
 export function engineExtension(engine: Engine, stage?: Stage): ExtensionFactory {
@@ -15,9 +18,28 @@ export function engineExtension(engine: Engine, stage?: Stage): ExtensionFactory
     offerTools(pi, engine);
     offerCommands(pi, engine, stage);
     reportProcesses(pi, engine);
+    reportLanes(pi, engine);
+    reportAsks(pi, engine);
+    takeCheckpoints(pi, engine);
     showWarnings(pi, engine);
     tidyUp(pi, engine);
   };
+}
+
+function takeCheckpoints(pi: ExtensionAPI, { undo }: Engine): void {
+  let taken = 0;
+  const turnsIn = ({ sessionManager }: ExtensionContext): number =>
+    sessionManager.getBranch().filter((entry) => entry.type === 'message' && entry.message.role === 'user').length;
+  pi.on('before_agent_start', (_, context) => {
+    taken = Math.floor(turnsIn(context) / TURNS_PER_CHECKPOINT);
+  });
+  pi.on('agent_settled', (_, context) => {
+    const turns = turnsIn(context);
+    if (turns < (taken + 1) * TURNS_PER_CHECKPOINT) return;
+    taken = Math.floor(turns / TURNS_PER_CHECKPOINT);
+    // Where a project cannot be copied, the first command that changes a file says so.
+    undo.checkpoint(`after turn ${turns}`, true).catch(() => {});
+  });
 }
 
 function showWarnings(pi: ExtensionAPI, { warnings }: Engine): void {

@@ -17,7 +17,7 @@ const ONE_SHOT_NOTE =
   'This run ends with your final answer, and the process with it. To use its result, wait and check bg_status first.';
 
 /** `-p` prints the last message, so nothing may follow the model's answer. */
-const isOneShot = ({ mode }: ExtensionContext): boolean => mode === 'print' || mode === 'json';
+export const isOneShot = ({ mode }: ExtensionContext): boolean => mode === 'print' || mode === 'json';
 
 interface Notice {
   headline: string;

@@ -1,7 +1,9 @@
 import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateTail } from '@earendil-works/pi-coding-agent';
 import type { OutputAccumulator, OutputSnapshot } from '@pi/core/tools/output-accumulator.js';
 import { OutputLog } from '../processes/output-log.ts';
+import type { Sink } from '../processes/pipe.ts';
 import { MiB } from '../text/units.ts';
+import type { RedactingSink } from '../vault/redactor.ts';
 
 const HEAD_BYTES = MiB / 2;
 
@@ -11,19 +13,24 @@ const HEAD_BYTES = MiB / 2;
  */
 export class BashOutput implements Pick<OutputAccumulator, keyof OutputAccumulator> {
   readonly #log: OutputLog;
+  readonly #input: RedactingSink;
   #head: string | undefined;
 
-  constructor(path: string, mostOnDisk: number) {
+  constructor(path: string, mostOnDisk: number, through = (write: Sink): RedactingSink => ({ write, end() {} })) {
     this.#log = new OutputLog(path, mostOnDisk);
+    this.#input = through((bytes) => {
+      this.#log.append(bytes);
+      // No chunk is near a megabyte, so the start is still in memory.
+      if (this.#log.size > MiB) this.#head ??= this.#log.read(0, HEAD_BYTES).text;
+    });
   }
 
   append(bytes: Buffer): void {
-    this.#log.append(bytes);
-    // No chunk is near a megabyte, so the start is still in memory.
-    if (this.#log.size > MiB) this.#head ??= this.#log.read(0, HEAD_BYTES).text;
+    this.#input.write(bytes);
   }
 
   finish(): void {
+    this.#input.end();
     this.#log.end();
   }
 

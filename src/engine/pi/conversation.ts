@@ -3,7 +3,7 @@ import { getAvailableThemes, theme } from '@pi/modes/interactive/theme/theme.js'
 import { parseKeyName } from '../settings/keys.ts';
 import type { Conversation, PiCommand } from './host.ts';
 import type { CockpitMode } from './mode.ts';
-import { EXTENSION_PATH } from './resources.ts';
+import { EXTENSION_PATH } from './names.ts';
 import type { PaneTerminal } from './screen.ts';
 import { pageOf } from './themes.ts';
 
@@ -64,6 +64,7 @@ export function conversationOf(mode: CockpitMode, terminal: PaneTerminal): Conve
     hasDialog: () => (mode.ui.getFocusedComponent() ?? mode.editor) !== mode.editor,
     draftIsCommand: () => mode.editor.getText().startsWith('/'),
     warn: (message) => mode.showWarning(message),
+    inform: (message) => mode.showStatus(message),
     redraw: () => mode.ui.requestRender(),
   };
 }

@@ -57,6 +57,7 @@ export interface Conversation {
   hasDialog(): boolean;
   draftIsCommand(): boolean;
   warn(message: string): void;
+  inform(message: string): void;
   redraw(): void;
 }
 

@@ -27,6 +27,7 @@ export interface Mode {
   getMarkdownTransformers(): MarkdownTransformer[];
   getChangelogForDisplay(): string | undefined;
   showWarning(message: string): void;
+  showStatus(message: string): void;
   shutdown(options?: { fromSignal: boolean }): Promise<void>;
 }
 

@@ -2,11 +2,9 @@ import type { LoadExtensionsResult } from '@earendil-works/pi-coding-agent';
 import { DefaultResourceLoader, type ResourceLoader } from '@pi/core/resource-loader.js';
 import type { SettingsManager } from '@pi/core/settings-manager.js';
 import { host } from './host.ts';
+import { EXTENSION_PATH } from './names.ts';
 import { projectOf } from './project.ts';
 import { bundledThemes } from './themes.ts';
-
-export const EXTENSION_NAME = 'custom-pi';
-export const EXTENSION_PATH = `<inline:${EXTENSION_NAME}>`;
 
 type Options = ConstructorParameters<typeof DefaultResourceLoader>[0] & { settingsManager: SettingsManager };
 

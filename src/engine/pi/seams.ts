@@ -1,23 +1,9 @@
-/**
- * Every change that the build makes to Pi's code, and every private member that this folder uses.
- * The build fails if a `find` does not occur exactly once, or a `relies` does not occur at all.
- */
-export interface Seam {
-  reason: string;
-  /** The title of the test, in test/engine/pi, that fails if the seam stops working. */
-  test: string;
-  /** Under `node_modules/`. */
-  file: string;
-  /** Names to import into the file, each from a module of this folder. */
-  imports?: Record<string, string>;
-  edits?: { find: string; replace: string }[];
-  relies?: string[];
-}
+import { GUARD_SEAMS } from './guard-seams.ts';
+import { AGENT, type Seam, TUI } from './seam.ts';
 
-const AGENT = '@earendil-works/pi-coding-agent/dist';
-const TUI = '@earendil-works/pi-tui/dist';
-
+/** Every reach into Pi's insides. */
 export const SEAMS: Seam[] = [
+  ...GUARD_SEAMS,
   {
     reason: "Pi's `main` takes no terminal, and using it keeps all of its flags, subcommands and prompts.",
     test: 'Pi runs in a pane, with its commands',
@@ -47,6 +33,7 @@ export const SEAMS: Seam[] = [
       'this.getMarkdownTransformers()',
       'this.getChangelogForDisplay()',
       'async shutdown(options) {',
+      '    showStatus(message) {',
     ],
   },
   {
@@ -172,7 +159,11 @@ export const SEAMS: Seam[] = [
     imports: { supervisedBash: 'bash.ts', bashOutput: 'bash.ts' },
     edits: [
       { find: '?? createLocalBashOperations({', replace: '?? supervisedBash({' },
-      { find: 'new OutputAccumulator(', replace: 'bashOutput(' },
+      {
+        find: 'new OutputAccumulator({ tempFilePrefix: config.tempFilePrefix })',
+        replace: 'bashOutput(config, options?.operations)',
+      },
+      { find: 'env: spawnContext.env,', replace: 'env: spawnContext.env, calledBy: ctx?.sessionManager,' },
     ],
     relies: [
       'err.message === "aborted"',

@@ -1,5 +1,5 @@
 import { type Feed, feed } from '../feeds/feed.ts';
-import { KiB } from '../text/units.ts';
+import { KiB, untilNextTick } from '../text/units.ts';
 import type { ProcessSummary, StreamName } from './job.ts';
 import { fullLogNote } from './report.ts';
 import type { Supervisor } from './supervisor.ts';
@@ -29,12 +29,9 @@ export function processesFeed(supervisor: Supervisor): Feed<ProcessSummary[]> {
     return {
       read() {
         const processes = supervisor.jobs.map((job) => job.summary());
-        // Running times are shown in seconds for a minute, and then in minutes.
-        const waits = processes
-          .filter(({ state }) => state === 'running')
-          .map(({ durationMs }) => (durationMs < 60_000 ? 1000 - (durationMs % 1000) : 60_000 - (durationMs % 60_000)));
+        const running = processes.filter(({ state }) => state === 'running').map(({ durationMs }) => durationMs);
         clearTimeout(tick);
-        if (waits.length) tick = setTimeout(changed, Math.max(500, Math.min(...waits))).unref();
+        if (running.length) tick = setTimeout(changed, untilNextTick(running)).unref();
         return processes;
       },
       stop() {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Redactor } from '../vault/redactor.ts';
 import { Pipe, type Sink } from './pipe.ts';
 import { bornAt, isAlive, listProcesses, type ProcessEntry, TAG_VARIABLE } from './process-table.ts';
 import { endTrees, signal, type TreeRoot } from './tree.ts';
@@ -43,7 +44,12 @@ export class ProcessGroup implements TreeRoot {
   }
 
   /** With one sink, stdout and stderr share a pipe and keep their order. `folder` must be private. */
-  static async start({ file, args, cwd, env }: Command, sinks: [Sink, Sink?], folder: string): Promise<ProcessGroup> {
+  static async start(
+    { file, args, cwd, env }: Command,
+    sinks: [Sink, Sink?],
+    folder: string,
+    redactor: () => Redactor,
+  ): Promise<ProcessGroup> {
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new Error(`The working directory ${cwd} does not exist, or is not a directory.`);
     }
@@ -55,7 +61,7 @@ export class ProcessGroup implements TreeRoot {
       sinks.map((_, index) => pathOf(index)),
       { stdin: 'ignore', stdout: 'ignore' },
     );
-    const pipes = sinks.map((sink, index) => new Pipe(pathOf(index), sink as Sink));
+    const pipes = sinks.map((sink, index) => new Pipe(pathOf(index), sink as Sink, redactor));
     const [stdout, stderr] = [pipes[0], pipes.at(-1)].map((pipe) => pipe?.writeEnd as 1);
     try {
       const child = execa(file, args, {

@@ -14,7 +14,7 @@ export type StreamName = 'stdout' | 'stderr';
 
 const LOCAL_ADDRESS = /(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d{2,5})\b/;
 const SERVING = /https?:\/\/|listening|serving|running (?:at|on)/i;
-const PORT_SEARCH_BYTES = 16 * KiB;
+const SEARCHED_BYTES = 16 * KiB;
 
 export interface JobDetails {
   id: string;
@@ -48,6 +48,8 @@ export class Job {
   state: ProcessState = 'running';
   /** Whether an agent has been told how it ended, which it must be exactly once. */
   reported = false;
+  /** Given the end of stderr once the process has ended, gives words to add to it. */
+  lastWords: ((errors: string) => Promise<string>) | undefined;
   group: ProcessGroup | undefined;
   ended: Promise<void> = Promise.resolve();
   readonly #paths: Record<StreamName, string>;
@@ -81,7 +83,10 @@ export class Job {
 
   follow(group: ProcessGroup): void {
     this.group = group;
-    this.ended = group.finished().then((exit) => {
+    this.ended = group.finished().then(async (exit) => {
+      const { stderr } = this.logs;
+      const words = await this.lastWords?.(stderr.read(stderr.size - SEARCHED_BYTES).text);
+      if (words) stderr.append(Buffer.from(`\n[${words}]\n`));
       for (const log of Object.values(this.logs)) log.end();
       this.#endedAt = Date.now();
       // What a shell left behind has no exit status that anybody can collect.
@@ -124,7 +129,7 @@ export class Job {
   /** Servers announce their address as they start, so only the first output is searched. */
   #findPort(): number | null {
     for (const stream of ['stdout', 'stderr'] as const) {
-      const end = Math.min(this.logs[stream].size, PORT_SEARCH_BYTES);
+      const end = Math.min(this.logs[stream].size, SEARCHED_BYTES);
       if (this.#port || end === this.#portSearched[stream]) continue;
       this.#portSearched[stream] = end;
       const lines = plainText(this.logs[stream].read(0, end).text).split('\n').slice(0, -1);

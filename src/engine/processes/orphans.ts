@@ -3,7 +3,8 @@ import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { basename } from 'node:path';
 import { LAUNCHER } from '../paths.ts';
-import { type Store, sql } from '../store/store.ts';
+import { sql } from '../store/sql.ts';
+import type { Store } from '../store/store.ts';
 import { bornAt, isAlive, TAG_VARIABLE } from './process-table.ts';
 import { endTrees, type TreeRoot } from './tree.ts';
 

@@ -2,6 +2,7 @@ import { closeSync, constants, openSync, readSync, unlinkSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { codeOf } from '../errors.ts';
 import { KiB } from '../text/units.ts';
+import { type RedactingSink, type Redactor, redacting } from '../vault/redactor.ts';
 
 /** Takes a chunk of output, which it must copy: the next read overwrites it. */
 export type Sink = (bytes: Buffer) => void;
@@ -21,17 +22,19 @@ export class Pipe {
   bytesRead = 0;
   readonly #readEnd: number;
   readonly #socket: Socket;
+  readonly #redacting: RedactingSink;
 
-  /** Opens the named pipe at `path`, and removes the name. */
-  constructor(path: string, sink: Sink) {
+  /** Opens the named pipe at `path`, and removes the name. Nothing reaches the sink unredacted. */
+  constructor(path: string, sink: Sink, redactor: () => Redactor) {
     this.sink = sink;
+    this.#redacting = redacting(redactor, (bytes) => this.sink(bytes));
     this.#readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     this.writeEnd = openSync(path, constants.O_WRONLY);
     unlinkSync(path);
     const onread = { buffer, callback: (length: number): boolean => this.#take(length) };
     this.#socket = new Socket({ fd: this.#readEnd, readable: true, writable: false, onread } as SocketConstructorOpts);
     this.drained = new Promise((resolve) => this.#socket.on('error', () => {}).once('close', () => resolve()));
-    this.#socket.resume();
+    this.#socket.once('end', this.#redacting.end).resume();
   }
 
   get isOpen(): boolean {
@@ -55,6 +58,7 @@ export class Pipe {
 
   close(): void {
     this.#socket.destroy();
+    this.#redacting.end();
   }
 
   closeWriteEnd(): void {
@@ -63,7 +67,7 @@ export class Pipe {
 
   #take(length: number): boolean {
     this.bytesRead += length;
-    this.sink(buffer.subarray(0, length));
+    this.#redacting.write(buffer.subarray(0, length));
     return true;
   }
 }

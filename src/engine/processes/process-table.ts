@@ -13,11 +13,12 @@ export interface ProcessEntry {
   /** When it started. With the pid it names one process for good, whereas a pid alone is reused. */
   born: string;
   hasTerminal: boolean;
-  tag(): string | undefined;
+  /** The value of a variable that it was started with, up to the first space. */
+  variable(name: string): string | undefined;
 }
 
-const tagIn = (environment: string): string | undefined =>
-  new RegExp(`(?:^|[\\0 ])${TAG_VARIABLE}=([\\w-]+)`).exec(environment)?.[1];
+const valueIn = (environment: string, name: string): string | undefined =>
+  new RegExp(`(?:^|[\\0 ])${name}=([^\\0 ]+)`).exec(environment)?.[1];
 
 function readProc(pid: number, file: string): string {
   try {
@@ -34,7 +35,14 @@ export function fromProc(pid?: number): ProcessEntry[] {
     const fields = stat.slice(stat.lastIndexOf(') ') + 2).split(' ');
     if (!stat || fields[0] === 'Z' || fields[0] === 'X') return [];
     const [parent, group, born = ''] = [Number(fields[1]), Number(fields[2]), fields[19]];
-    return { pid, parent, group, born, hasTerminal: fields[4] !== '0', tag: () => tagIn(readProc(pid, 'environ')) };
+    return {
+      pid,
+      parent,
+      group,
+      born,
+      hasTerminal: fields[4] !== '0',
+      variable: (name: string) => valueIn(readProc(pid, 'environ'), name),
+    };
   });
 }
 
@@ -59,7 +67,7 @@ export function fromPs(pid?: number): ProcessEntry[] {
       group: Number(group),
       born,
       hasTerminal,
-      tag: () => tagIn(command),
+      variable: (name: string) => valueIn(command, name),
     };
   });
 }
@@ -70,3 +78,14 @@ export const listProcesses: (pid?: number) => ProcessEntry[] = process.platform 
 export const bornAt = (pid: number): string => listProcesses(pid)[0]?.born ?? '';
 
 export const isAlive = ({ pid, born }: { pid: number; born: string }): boolean => born !== '' && bornAt(pid) === born;
+
+let owner: string | undefined;
+
+/** This process, named so that no later one can be taken for it. */
+export function thisOwner(): string {
+  owner ??= `${process.pid} ${bornAt(process.pid)}`;
+  return owner;
+}
+
+export const isLiveOwner = (name: string): boolean =>
+  isAlive({ pid: Number.parseInt(name, 10) || -1, born: name.slice(name.indexOf(' ') + 1) });

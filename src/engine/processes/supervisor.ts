@@ -6,6 +6,7 @@ import { Emitter } from '../feeds/feed.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Store } from '../store/store.ts';
 import { counted, MiB } from '../text/units.ts';
+import type { Secrets } from '../vault/secrets.ts';
 import { type Command, type Exit, ProcessGroup } from './group.ts';
 import { Job, type JobDetails } from './job.ts';
 import { FOLDER_PREFIX, OrphanGuard, sweepOrphans } from './orphans.ts';
@@ -30,6 +31,7 @@ export interface Outcome extends Exit {
 export interface SupervisorOptions {
   store: Store;
   agentDir: string;
+  secrets: Secrets;
   limits(): Settings['processes'];
   warn(message: string): void;
 }
@@ -74,7 +76,7 @@ export class Supervisor {
   }
 
   /** Starts a command in the background. */
-  async start(command: Command, details: Omit<JobDetails, 'id'>): Promise<Job> {
+  async start(command: Command, details: Omit<JobDetails, 'id'>, lastWords?: Job['lastWords']): Promise<Job> {
     const { max_running } = this.#options.limits();
     const counting = this.#jobs.filter(({ state, details }) => state === 'running' && details.origin !== 'shell');
     if (counting.length >= max_running) {
@@ -82,7 +84,7 @@ export class Supervisor {
         `The limit of ${counted(max_running, 'background process', 'background processes')} is reached. Stop one of ${idsOf(counting)} with bg_kill, or raise processes.max_running.`,
       );
     }
-    const job = this.#add(details);
+    const job = Object.assign(this.#add(details), { lastWords });
     try {
       await this.#follow(job, await this.#spawn(command, [job.sink('stdout'), job.sink('stderr')]));
     } catch (error) {
@@ -114,7 +116,8 @@ export class Supervisor {
       void this.#release([group]);
       return outcome;
     }
-    const job = this.#add({ title: text, command: text, cwd: command.cwd, origin: 'shell' });
+    const shown = this.#options.secrets.known().text(text);
+    const job = this.#add({ title: shown, command: shown, cwd: command.cwd, origin: 'shell' });
     group.redirect(job.sink('stdout'));
     void this.#follow(job, group);
     return { ...outcome, leftRunning: job.details.id };
@@ -162,7 +165,9 @@ export class Supervisor {
   }
 
   #spawn(command: Command, sinks: [Sink, Sink?]): Promise<ProcessGroup> {
-    const starting = ProcessGroup.start(command, sinks, this.#privateFolder()).then((group) => {
+    const starting = ProcessGroup.start(command, sinks, this.#privateFolder(), () =>
+      this.#options.secrets.recent(),
+    ).then((group) => {
       this.#groups.add(group);
       return group;
     });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isAlive, listProcesses, type ProcessEntry } from './process-table.ts';
+import { isAlive, listProcesses, type ProcessEntry, TAG_VARIABLE } from './process-table.ts';
 
 const GRACE_MS = 2000;
 const POLL_MS = 20;
@@ -27,7 +27,7 @@ export function membersOf(roots: readonly TreeRoot[]): ProcessEntry[] {
   const trees = all.map((entry) => {
     // A number may since have gone to a stranger, so a group counts only through a member that is surely ours.
     if (roots.some(({ pid, born }) => pid === entry.pid && born === entry.born)) return treeOf(entry);
-    const tag = entry.tag();
+    const tag = entry.variable(TAG_VARIABLE);
     const root = roots.find((root) => root.tag === tag);
     const tree = root ? treeOf(entry) : [];
     return entry.group !== root?.pid && tree.some(({ hasTerminal }) => hasTerminal) ? [] : tree;

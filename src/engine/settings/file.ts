@@ -39,9 +39,11 @@ function asWritten(schema: SettingSchema, value: unknown): unknown {
     const items = typeof value === 'string' ? value.split(/(?<!\+),/).filter((item) => item.trim()) : value;
     return Array.isArray(items) ? [...new Set(items.map((item) => asWritten(schema.items ?? {}, item)))] : value;
   }
+  if (value === false && schema.enum?.includes('off')) return 'off';
   if (typeof value !== 'string') return value;
   if (schema.enum) return schema.enum.find((option) => folded(option) === folded(value)) ?? value;
-  return schema.type === 'integer' && /^\s*\d+\s*$/.test(value) ? Number(value) : value.trim();
+  const isNumber = schema.type !== 'string' && /^\s*\$?(\d+|\d{1,3}([,_]\d{3})+)(\.\d+)?\s*$/.test(value);
+  return isNumber ? Number(value.replace(/[$,_]/g, '')) : value.trim();
 }
 
 function shortcuts(names: string[]): string[] {
@@ -51,6 +53,15 @@ function shortcuts(names: string[]): string[] {
     if (!isShortcut(key)) throw new Error(`has "${name}", which typing needs; add Ctrl or Alt, or use an F key`);
     return key;
   });
+}
+
+/** A project's file can make a safety setting stricter, and nothing else. */
+function tightened({ project, enum: options }: SettingSchema, before: unknown, value: unknown): unknown {
+  if (project === 'adds') return [...new Set([...(before as string[]), ...(value as string[])])];
+  const rank = (setting: unknown): number => options?.indexOf(setting) ?? Number(setting);
+  if (project === 'lowers' && rank(value) <= rank(before)) return value;
+  const change = project === 'ignored' ? 'set' : options ? `loosened from ${before}` : `raised above ${before}`;
+  throw new Error(`cannot be ${change} by a project; set it in your own custom-pi.yaml`);
 }
 
 /** Lays a file over earlier settings. A faulty entry is reported and skipped, and the others still apply. */
@@ -71,12 +82,12 @@ export function applyFile(
   };
 
   function leaf(schema: SettingSchema, node: Node, before: unknown, names: string[]): unknown {
-    const value = asWritten(schema, node.toJS(file.document));
-    const [problem] = problemsWith(schema, value);
+    const written = asWritten(schema, node.toJS(file.document));
+    const isNone = schema.orNone && /^(none|off|false|unlimited)$/i.test(String(written));
+    const value = isNone ? Number.POSITIVE_INFINITY : written;
+    const [problem] = isNone ? [] : problemsWith(schema, value);
     if (problem) throw new Error(problem.message.replace(/^(the input|\d+) /, ''));
-    if (schema.cap && !mayRaiseCaps && Number(value) > Number(before)) {
-      throw new Error(`cannot be raised above ${before} by a project; set it in your own custom-pi.yaml`);
-    }
+    if (!mayRaiseCaps && schema.project) return tightened(schema, before, value);
     return names[0] === 'keys' ? shortcuts(value as string[]) : value;
   }
 

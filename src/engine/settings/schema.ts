@@ -1,4 +1,4 @@
-import { type Static, type TArray, type TObject, type TProperties, type TString, Type } from 'typebox';
+import { type Static, type TArray, type TNumber, type TObject, type TProperties, type TString, Type } from 'typebox';
 import type { JsonSchema } from '../schema.ts';
 
 export const PANE_NAMES = ['swarm', 'processes', 'pipeline', 'triplets', 'host'] as const;
@@ -12,7 +12,36 @@ function keys(description: string, ...defaults: string[]): TArray<TString> {
   return Type.Array(Type.String(), { description, default: defaults });
 }
 
-/** Every setting. One marked `cap` can be lowered by a project's file, but not raised. */
+function list(description: string, project: SettingSchema['project'], defaults: string[] = []): TArray<TString> {
+  return Type.Array(Type.String({ minLength: 1 }), { description, default: defaults, project });
+}
+
+function dollars(description: string, usd: number): TNumber {
+  return Type.Number({ description, minimum: 0, default: usd, project: 'lowers', orNone: true });
+}
+
+const REGISTRIES = [
+  ...[
+    'registry.npmjs.org',
+    'registry.yarnpkg.com',
+    'jsr.io',
+    'npm.jsr.io',
+    'nodejs.org',
+    'pypi.org',
+    'files.pythonhosted.org',
+  ],
+  ...[
+    'index.crates.io',
+    'static.crates.io',
+    'proxy.golang.org',
+    'sum.golang.org',
+    'rubygems.org',
+    'index.rubygems.org',
+  ],
+  ...['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'repo.packagist.org', 'api.nuget.org'],
+];
+
+/** Every setting. */
 export const SETTINGS = section({
   theme: Type.String({ description: "A theme's name. Empty means the one chosen in Pi.", default: '' }),
   tui_mode: Type.Enum(['fullscreen', 'regular'], {
@@ -25,6 +54,7 @@ export const SETTINGS = section({
   }),
   keys: section({
     palette: keys('Open the palette', 'f2', 'alt+k', 'ctrl+shift+k'),
+    inbox: keys('Open the inbox', 'f3', 'alt+i'),
     help: keys('Show the keys', 'f1'),
     next_pane: keys('Focus the next pane', 'f6', 'alt+o'),
     zoom: keys('Zoom the focused pane', 'f7', 'alt+m'),
@@ -41,14 +71,43 @@ export const SETTINGS = section({
       minimum: 1,
       maximum: 256,
       default: 8,
-      cap: true,
+      project: 'lowers',
     }),
     max_log_mb: Type.Integer({
       description: "MiB of each output stream that a process's log file keeps.",
       minimum: 1,
       maximum: 65_536,
       default: 256,
-      cap: true,
+      project: 'lowers',
+    }),
+  }),
+  approvals: section({
+    allow: list('Steps that run without asking.', 'ignored'),
+    ask: list('Steps that ask, however harmless.', 'adds'),
+    deny: list('Steps that are refused.', 'adds'),
+  }),
+  sandbox: Type.Enum(['always', 'headless', 'off'], {
+    description: "Whose commands are sandboxed: `always` takes in the conversation's, and `off` nobody's.",
+    default: 'headless',
+    project: 'lowers',
+  }),
+  sandbox_allow: section({
+    hosts: list(
+      'More hosts that sandboxed commands may reach, such as `*.example.com` or `db.internal:5432`.',
+      'ignored',
+    ),
+    write: list('More folders that they may write in.', 'ignored'),
+    registries: list('The package registries that they may reach.', 'ignored', REGISTRIES),
+  }),
+  budget: section({
+    daily_usd: dollars('Dollars a day, over all agents and processes.', Number.POSITIVE_INFINITY),
+    session_usd: dollars('Dollars for a conversation, with the agents that it starts.', Number.POSITIVE_INFINITY),
+    run_usd: dollars('Dollars for one headless agent.', 5),
+    tokens_per_usd: Type.Integer({
+      description: 'For a model with no price: the tokens that each dollar of a cap allows.',
+      minimum: 1,
+      default: 1_000_000,
+      project: 'lowers',
     }),
   }),
 });
@@ -57,7 +116,10 @@ export type Settings = Static<typeof SETTINGS>;
 export type KeyName = keyof Settings['keys'];
 
 export interface SettingSchema extends JsonSchema {
-  cap?: boolean;
+  /** What a project's file can do with a safety setting. An enum is lowered towards its first option. */
+  project?: 'lowers' | 'adds' | 'ignored';
+  /** Takes `none`, for no limit. */
+  orNone?: boolean;
   properties?: Record<string, SettingSchema>;
 }
 

@@ -1,34 +1,9 @@
-import { closeSync, mkdirSync, openSync, readSync } from 'node:fs';
-import { dirname } from 'node:path';
 import Database from 'better-sqlite3';
-import { codeOf } from '../errors.ts';
+import { codeOf, messageOf } from '../errors.ts';
+import { refuseUnlessOurs } from './inspect.ts';
 import { APPLICATION_ID, MIGRATIONS } from './migrations.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
-const MAGIC = 'SQLite format 3\0';
-
-function refuseUnlessOurs(path: string, applicationId: number, version: number): void {
-  if (applicationId !== APPLICATION_ID) {
-    throw new Error(`${path} is not a custom-pi database, so it was left untouched. Move it away to get a new one.`);
-  }
-  if (version > MIGRATIONS.length) {
-    throw new Error(
-      `${path} was written by a newer custom-pi (format ${version}; this one reads up to ${MIGRATIONS.length}), so it was left untouched. Upgrade custom-pi.`,
-    );
-  }
-}
-
-/** Reads the header itself, because SQLite may roll back or checkpoint a file merely on opening it. */
-function createOrInspect(path: string): void {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const file = openSync(path, 'a+', 0o600);
-  const header = Buffer.alloc(100);
-  const length = readSync(file, header, 0, header.length, 0);
-  closeSync(file);
-  if (length === 0) return;
-  const isSqlite = header.toString('latin1', 0, MAGIC.length) === MAGIC;
-  refuseUnlessOurs(path, isSqlite ? header.readInt32BE(68) : 0, header.readInt32BE(60));
-}
 
 function migrate(database: Database.Database, migrations: readonly string[]): void {
   const version = (): number => database.pragma('user_version', { simple: true }) as number;
@@ -61,7 +36,6 @@ function useWriteAheadLog(database: Database.Database): void {
 
 /** Opens the product's database, creating it or bringing it up to date. Blocks, so it belongs in the worker. */
 export function openDatabase(path: string): Database.Database {
-  createOrInspect(path);
   const database = new Database(path, { timeout: BUSY_TIMEOUT_MS });
   try {
     // Only an empty file can take this, and later it lets pruning give disk space back.
@@ -76,4 +50,9 @@ export function openDatabase(path: string): Database.Database {
     database.close();
     throw error;
   }
+}
+
+/** SQLite's own messages do not name the file. */
+export function describeFailure(path: string, error: unknown): string {
+  return codeOf(error)?.startsWith('SQLITE') ? `${path}: ${messageOf(error)}` : messageOf(error);
 }

@@ -1,41 +1,32 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import { messageOf } from '../errors.ts';
-import { BUILD_DIR } from '../paths.ts';
+import { type Feed, feed } from '../feeds/feed.ts';
+import { runFolder, STORE_FILE } from '../paths.ts';
+import { Thread } from '../thread.ts';
+import { Bells, type Topic } from './bells.ts';
+import { createOrInspect } from './inspect.ts';
+import type { Statement } from './sql.ts';
 
-export type SqlValue = string | number | bigint | Uint8Array | null;
-
-export interface Statement {
-  sql: string;
-  values: SqlValue[];
-}
-
-export type Reply = { rows: unknown[][] } | { error: string };
-
-/** A statement whose interpolated values are bound, never spliced in. */
-export function sql(parts: TemplateStringsArray, ...values: SqlValue[]): Statement {
-  return { sql: parts.join('?'), values };
-}
-
-/** The thread costs about 10 MB, so it ends when it has had nothing to do for this long. */
-const IDLE_MS = 3000;
-
-interface Connection {
-  worker: Worker;
-  /** The worker answers in order. */
-  waiting: ((reply: Reply) => void)[];
-  ended: Promise<void>;
-}
+export type StoreMethods = { transaction(statements: Statement[]): unknown[][] };
 
 /** The database. SQLite blocks, so it lives in a worker thread, which starts on first use. */
 export class Store {
   readonly path: string;
-  #connection: Connection | undefined;
-  #closing: Promise<void> = Promise.resolve();
-  #idle: NodeJS.Timeout | undefined;
+  readonly bells: Bells;
+  readonly #thread: Thread<StoreMethods>;
+  #isVetted = false;
 
-  constructor(path: string) {
-    this.path = path;
+  constructor(agentDir: string) {
+    this.path = join(agentDir, STORE_FILE);
+    this.bells = new Bells(join(runFolder(agentDir), 'bells'));
+    this.#thread = new Thread('store-worker.cjs', () => this.vettedPath());
+  }
+
+  /** The path, once the file is known to be ours. */
+  vettedPath(): string {
+    if (!this.#isVetted || !existsSync(this.path)) createOrInspect(this.path);
+    this.#isVetted = true;
+    return this.path;
   }
 
   async query<Row>(statement: Statement): Promise<Row[]> {
@@ -44,50 +35,41 @@ export class Store {
   }
 
   /** Runs all of the statements or none, and gives the rows of each. */
-  async transaction(statements: Statement[]): Promise<unknown[][]> {
-    clearTimeout(this.#idle);
-    this.#connection ??= this.#connect();
-    const { worker, waiting } = this.#connection;
-    worker.ref();
-    const reply = await new Promise<Reply>((resolve) => {
-      worker.postMessage(statements);
-      waiting.push(resolve);
-    });
-    if (waiting.length === 0 && this.#connection?.worker === worker) {
-      worker.unref();
-      this.#idle = setTimeout(() => void this.close(), IDLE_MS).unref();
-    }
-    if ('error' in reply) throw new Error(reply.error);
-    return reply.rows;
+  transaction(statements: Statement[]): Promise<unknown[][]> {
+    return this.#thread.call('transaction', statements);
   }
 
-  /** Finishes what was asked and ends the thread. A later query starts another. */
+  /** Like `transaction`, and then tells whoever watches the topic, in any process. */
+  async change<Row>(topic: Topic, ...statements: Statement[]): Promise<Row[]> {
+    const [rows] = await this.transaction(statements);
+    this.bells.ring(topic);
+    return rows as Row[];
+  }
+
+  /** A feed of what `load` reads, read again at each change to the topic. Undefined until the first reading. */
+  watch<Value>(topic: Topic, load: () => Promise<Value>): Feed<Value | undefined> {
+    return feed((changed) => {
+      let value: Value | undefined;
+      let state: 'idle' | 'loading' | 'stale' = 'idle';
+      const refresh = async (): Promise<void> => {
+        if (state !== 'idle') {
+          state = 'stale';
+          return;
+        }
+        do {
+          state = 'loading';
+          // Whoever writes to a broken database says so. A view keeps what it had.
+          value = await load().catch(() => value);
+          changed();
+        } while (state !== 'loading');
+        state = 'idle';
+      };
+      if (existsSync(this.path)) void refresh();
+      return { read: () => value, stop: this.bells.on(topic, refresh) };
+    });
+  }
+
   close(): Promise<void> {
-    clearTimeout(this.#idle);
-    if (this.#connection) {
-      this.#connection.worker.ref();
-      this.#connection.worker.postMessage('close');
-      this.#closing = this.#connection.ended;
-      this.#connection = undefined;
-    }
-    return this.#closing;
-  }
-
-  #connect(): Connection {
-    const waiting: Connection['waiting'] = [];
-    const worker = new Worker(join(BUILD_DIR, 'store-worker.cjs'), { workerData: this.path });
-    let failure = 'its thread ended';
-    worker.on('message', (reply: Reply) => waiting.shift()?.(reply));
-    worker.on('error', (error) => {
-      failure = messageOf(error);
-    });
-    const ended = new Promise<void>((resolve) => {
-      worker.once('exit', () => {
-        if (this.#connection?.worker === worker) this.#connection = undefined;
-        for (const answer of waiting.splice(0)) answer({ error: `Cannot use ${this.path}: ${failure}` });
-        resolve();
-      });
-    });
-    return { worker, waiting, ended };
+    return this.#thread.close();
   }
 }

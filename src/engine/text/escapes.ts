@@ -26,3 +26,10 @@ export function plainText(text: string): string {
 export function oneLine(text: string): string {
   return plainText(text).replace(/\s+/g, ' ').trim();
 }
+
+/** Text that somebody must judge exactly: whatever would be invisible or move the cursor is spelt out, not dropped. */
+export function spelledOut(text: string): string {
+  return text
+    .replace(/[^\P{C}\n\t]|[\u2028\u2029]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`)
+    .replaceAll('\t', '    ');
+}

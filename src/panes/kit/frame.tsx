@@ -1,8 +1,9 @@
-import { visibleWidth } from '@earendil-works/pi-tui';
+import { visibleWidth, wrapTextWithAnsi } from '@earendil-works/pi-tui';
 import { Box, Text } from 'ink';
 import { type ReactNode, useMemo } from 'react';
 import { fit } from '../../engine/text/cells.ts';
 import { wantsColour } from '../../engine/text/colour.ts';
+import { oneLine } from '../../engine/text/escapes.ts';
 import { PlaceContext, usePlace } from './surface.ts';
 
 interface FrameProps {
@@ -51,7 +52,7 @@ function TitleRow({ title, note, corners }: Omit<FrameProps, 'children'> & { cor
   return <Lines lines={[`${border(`${corners[0]}─`)} ${name} ${border(rule)}${tail}${border(`─${corners[1]}`)}`]} />;
 }
 
-function Side({ rows }: { rows: number }): ReactNode {
+export function Side({ rows }: { rows: number }): ReactNode {
   const bar = useBorder()('│');
   return <Text>{Array.from({ length: rows }, () => bar).join('\n')}</Text>;
 }
@@ -94,6 +95,11 @@ export function Frame({ title, note, children }: FrameProps): ReactNode {
 
 export function Empty({ children }: { children: string }): ReactNode {
   return <Lines lines={[usePlace().theme.fg('dim', children)]} />;
+}
+
+export function Fault({ children }: { children: string }): ReactNode {
+  const { theme, width } = usePlace();
+  return <Lines lines={wrapTextWithAnsi(theme.fg('error', oneLine(children)), width)} />;
 }
 
 export function Rule(): ReactNode {

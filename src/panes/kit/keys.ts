@@ -24,6 +24,8 @@ export interface Click {
 }
 
 export interface Handler {
+  /** While any such handler is on a surface, the others rest. */
+  modal?: boolean;
   bindings?: Binding[];
   /** Gets the keys that no binding has. True if it took the key. */
   text?(data: string): boolean;
@@ -40,7 +42,8 @@ export class KeyHandlers {
   readonly mounted = new Set<{ current: Handler }>();
 
   get #handlers(): Handler[] {
-    return Array.from(this.mounted, ({ current }) => current);
+    const all = Array.from(this.mounted, ({ current }) => current);
+    return all.some(({ modal }) => modal) ? all.filter(({ modal }) => modal) : all;
   }
 
   get #bindings(): Binding[] {

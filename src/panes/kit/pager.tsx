@@ -17,6 +17,8 @@ interface PagerProps {
   follow?: boolean;
   /** The owner's keys, which rest while a search is being typed. */
   bindings?: Binding[];
+  /** Beside a list, which has the arrows and the letters. */
+  pagesOnly?: boolean;
 }
 
 interface Search {
@@ -43,7 +45,7 @@ function linesWith(query: string, lines: readonly string[], first: number): numb
 }
 
 /** Long text, wrapped, with scrolling and search. */
-export function Pager({ lines, first = 0, follow = false, bindings = [] }: PagerProps): ReactNode {
+export function Pager({ lines, first = 0, follow = false, bindings = [], pagesOnly }: PagerProps): ReactNode {
   const { width, height, theme } = usePlace();
   const [wanted, setTop] = useState<Position | undefined>(follow ? undefined : { line: 0, row: 0 });
   const [search, setSearch] = useState<Search>();
@@ -51,7 +53,9 @@ export function Pager({ lines, first = 0, follow = false, bindings = [] }: Pager
   const matches = useMemo(() => linesWith(query, lines, first), [query, lines, first]);
 
   const paused = follow && wanted !== undefined;
-  const rows = Math.max(1, height - (search || paused ? 1 : 0));
+  // Whoever is deciding about a text must know that there is more of it.
+  const isLong = pagesOnly && new Viewport(lines, first, width, height).move({ line: first, row: 0 }, 0) !== undefined;
+  const rows = Math.max(1, height - (search || paused || isLong ? 1 : 0));
   const viewport = new Viewport(lines, first, width, rows);
   const top = (wanted && viewport.move(wanted, 0)) ?? viewport.end;
   const scroll = (by: number) => (): void => setTop(viewport.move(top, by));
@@ -107,14 +111,18 @@ export function Pager({ lines, first = 0, follow = false, bindings = [] }: Pager
     { keys: ['wheelUp'], run: scroll(-WHEEL_ROWS) },
     { keys: ['wheelDown'], run: scroll(WHEEL_ROWS) },
   ];
-  useHandler({ bindings: [...searching, ...(search?.typing ? [] : reading), ...wheel] });
+  const paging: Binding[] = [
+    { keys: ['pageDown'], hint: overflows ? 'more' : undefined, run: scroll(rows - 1) },
+    { keys: ['pageUp'], run: scroll(1 - rows) },
+  ];
+  useHandler({ bindings: [...(pagesOnly ? paging : [...searching, ...(search?.typing ? [] : reading)]), ...wheel] });
 
   const decorate = (line: string, number: number): string =>
     query && folded(line).includes(query)
       ? highlight(line, query, theme.getFgAnsi(number === search?.line ? 'warning' : 'muted'))
       : line;
   const count = matches.length ? `${matches.indexOf(at) + 1} of ${matches.length}` : 'no match';
-  const position = `line ${top.line + 1} of ${first + lines.length} · G follows the end`;
+  const position = `line ${top.line + 1} of ${first + lines.length} · ${isLong ? (wanted ? 'PgDn shows more' : 'the end') : 'G follows the end'}`;
   const footer = search ? `/${search.query}  ${theme.fg('dim', count)}` : theme.fg('dim', position);
 
   return (
@@ -125,7 +133,7 @@ export function Pager({ lines, first = 0, follow = false, bindings = [] }: Pager
       {search?.typing ? (
         <Field label="/" value={search.query} onChange={onQuery} note={query && count} />
       ) : (
-        (search || paused) && <Lines lines={[footer]} />
+        (search || paused || isLong) && <Lines lines={[footer]} />
       )}
     </>
   );

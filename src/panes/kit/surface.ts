@@ -21,6 +21,8 @@ export interface Screen {
   close(): void;
   /** A passing message in the status line. */
   notify(text: string): void;
+  /** A message that stays, in the conversation. The model does not see it. */
+  report(text: string): void;
 }
 
 /** Where a view is: its room, and all that it can reach. */

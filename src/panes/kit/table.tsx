@@ -29,6 +29,8 @@ interface TableProps<Row> {
   heading?: boolean;
   /** Leaves letters for a text field. */
   arrowsOnly?: boolean;
+  /** Leaves the page keys and the wheel for a text beside it. */
+  rowsOnly?: boolean;
 }
 
 const InkTable = InkTableModule.default;
@@ -107,7 +109,9 @@ export function Table<Row>(props: TableProps<Row>): ReactNode {
 
   useHandler({
     bindings: [
-      ...movement(rows.length, selected, page, arrowsOnly, onSelect),
+      ...movement(rows.length, selected, page, arrowsOnly, onSelect).map((binding) =>
+        props.rowsOnly ? { ...binding, keys: binding.keys.filter((key) => !/^(page|wheel)/.test(key)) } : binding,
+      ),
       ...(open && current ? [{ keys: ['enter' as const], hint: open.hint, run: () => open.run(current) }] : []),
     ],
     click({ y, wasFocused }) {

@@ -4,8 +4,8 @@ import type { ActionInfo } from '../../engine/actions/action.ts';
 import { messageOf } from '../../engine/errors.ts';
 import type { JsonSchema } from '../../engine/schema.ts';
 import { oneLine, plainText } from '../../engine/text/escapes.ts';
-import { Field } from '../kit/field.tsx';
-import { Empty, Frame, Lines } from '../kit/frame.tsx';
+import { Field, MaskedField } from '../kit/field.tsx';
+import { Empty, Fault, Frame, Lines } from '../kit/frame.tsx';
 import { Pager } from '../kit/pager.tsx';
 import { type Overlay, useHandler, usePlace } from '../kit/surface.ts';
 
@@ -39,7 +39,7 @@ function Form({
   error?: string;
   onSubmit(input: object): void;
 }): ReactNode {
-  const { theme, width } = usePlace();
+  const { theme } = usePlace();
   const fields = fieldsOf(action);
   const [texts, setTexts] = useState<Texts>({});
   const [current, setCurrent] = useState(0);
@@ -59,17 +59,21 @@ function Form({
   const cells = Math.max(...fields.map(([name]) => name.length)) + 3;
   return (
     <>
-      {fields.map(([name, { description = '' }], index) => {
+      {fields.map(([name, { description = '', writeOnly }], index) => {
+        const Input = writeOnly ? MaskedField : Field;
         const required = (action.input as JsonSchema).required?.includes(name);
         const label = theme.fg(index === current ? 'accent' : 'muted', `${name}${required ? '*' : ''}`.padEnd(cells));
         const onChange = (text: string): void => setTexts({ ...texts, [name]: text });
         return index === current ? (
-          <Field key={name} label={label} value={texts[name] ?? ''} placeholder={description} onChange={onChange} />
+          <Input key={name} label={label} value={texts[name] ?? ''} placeholder={description} onChange={onChange} />
         ) : (
-          <Lines key={name} lines={[label + (texts[name] || theme.fg('dim', ` ${description}`))]} />
+          <Lines
+            key={name}
+            lines={[label + ((writeOnly && texts[name] ? '•••' : texts[name]) || theme.fg('dim', ` ${description}`))]}
+          />
         );
       })}
-      {error && <Lines lines={['', ...wrapTextWithAnsi(theme.fg('error', oneLine(error)), width)]} />}
+      {error && <Fault>{error}</Fault>}
     </>
   );
 }

@@ -37,7 +37,8 @@ function rank(choices: Choice[], typed: string): Choice[] {
     `${name} ${alias} ${text} ${keys} ${group}`;
   const words = query.split(/\s+/);
   const close = new Set([
-    ...choices.filter((choice) => namesOf(choice).includes(query)),
+    ...choices.filter((choice) => namesOf(choice)[0] === query),
+    ...choices.filter(({ alias }) => alias === query),
     ...choices.filter((choice) => namesOf(choice).some((name) => name.startsWith(query))),
     ...choices.filter((choice) => words.every((word) => everything(choice).toLowerCase().includes(word))),
   ]);

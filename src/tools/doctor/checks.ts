@@ -4,8 +4,9 @@ import type { Engine } from '../../engine/engine.ts';
 import { messageOf } from '../../engine/errors.ts';
 import { availableModels } from '../../engine/pi/models.ts';
 import { shellCommand } from '../../engine/pi/shell-command.ts';
+import { SANDBOX_REMEDY } from '../../engine/sandbox/sandbox.ts';
 import { projectSettingsPath } from '../../engine/settings/load.ts';
-import { sql } from '../../engine/store/store.ts';
+import { sql } from '../../engine/store/sql.ts';
 import { oneLine } from '../../engine/text/escapes.ts';
 import { counted } from '../../engine/text/units.ts';
 import { PI_VERSION, VERSION } from '../../engine/version.ts';
@@ -85,7 +86,30 @@ const CHECKS: Record<string, Check> = {
     return works ? ok(file) : failure(`${file} does not run, or finds no mkfifo`, 'Install bash and coreutils');
   },
 
-  git: program(['git'], 'agents cannot use repositories', { apt: 'git', brew: 'git' }),
+  Vault({ vault }) {
+    try {
+      return ok(counted(vault.read().size, 'secret'));
+    } catch (error) {
+      return failure(
+        messageOf(error),
+        `Restore it and its key, or to start a new one: mv ${vault.path} ${vault.path}.old`,
+      );
+    }
+  },
+
+  async Sandbox({ sandbox, settings }) {
+    if (settings.values.sandbox === 'off')
+      return warning("it is off, so agents' commands have all of your rights", 'Remove "sandbox: off"');
+    const fault = await sandbox.fault();
+    if (!fault) return ok(`it works, for ${settings.values.sandbox === 'always' ? 'every agent' : 'headless agents'}`);
+    const isForbidden = /namespace|uid map|permission|not permitted/i.test(fault);
+    return warning(
+      `none works here: ${fault}`,
+      isForbidden ? 'Let bwrap make user namespaces: see docs/safety.md' : SANDBOX_REMEDY,
+    );
+  },
+
+  git: program(['git'], 'agents cannot use repositories, and undo cannot follow commands', { apt: 'git', brew: 'git' }),
   ripgrep: program(['rg'], 'Pi downloads it when online', { apt: 'ripgrep', brew: 'ripgrep' }),
   fd: program(['fd', 'fdfind'], 'Pi downloads it when online', { apt: 'fd-find', brew: 'fd' }),
 

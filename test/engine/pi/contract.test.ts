@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { applySeam } from '../../../scripts/build/pi-seams.ts';
 import { SEAMS } from '../../../src/engine/pi/seams.ts';
 import { assertTerminalRestored, KEY, launch, openTerminal } from '../../support/app.ts';
-import { makeHome, PLAIN_PI, ROOT, writeFiles } from '../../support/home.ts';
+import { filesUnder, makeHome, PLAIN_PI, ROOT, writeFiles } from '../../support/home.ts';
 import { calls, says, streams } from '../../support/model.ts';
 import { isRunning } from '../../support/processes.ts';
 
@@ -16,9 +16,9 @@ const PIXEL = Buffer.from(
   'base64',
 );
 
-test('every seam names a test in this folder, and fails the build if Pi has changed', () => {
-  const tests = readdirSync(import.meta.dirname)
-    .map((file) => readFileSync(join(import.meta.dirname, file), 'utf8'))
+test('every seam names a test, and fails the build if Pi has changed', () => {
+  const tests = filesUnder(join(ROOT, 'test'))
+    .map((file) => readFileSync(file, 'utf8'))
     .join();
   for (const seam of SEAMS) {
     assert.ok(tests.includes(`'${seam.test}'`) || tests.includes(`"${seam.test}"`), `no test is titled: ${seam.test}`);

@@ -16,7 +16,7 @@ test('ps, which macOS relies on, tells the same of a process as this system does
     fromPs().find(({ pid }) => pid === child.pid),
     listProcesses(child.pid)[0],
   ]) {
-    assert.deepEqual([entry.parent, entry.group, entry.tag()], [process.pid, child.pid, 'a-tag']);
+    assert.deepEqual([entry.parent, entry.group, entry.variable(TAG_VARIABLE)], [process.pid, child.pid, 'a-tag']);
   }
   assert.equal(fromPs(child.pid)[0].born, fromPs().find(({ pid }) => pid === child.pid).born);
 });

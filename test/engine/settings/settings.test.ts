@@ -48,7 +48,7 @@ test('a file as people really write it gives the same as a clean one', (t) => {
 
 test('a mistake names its file, line and cause, and the other settings still apply', (t) => {
   const mistakes = {
-    'pains: 1': /:2: pains is not a setting \(known: theme, panes/,
+    'pains: 1': /:2: pains is not a setting \(known: theme, tui_mode, panes/,
     'panes:\n  show: [hots]': /:3: panes\.show must be one of: swarm, processes/,
     'panes: [host]': /:2: panes must hold "name: value" lines/,
     'keys:\n  help: ctrl+': /:3: keys\.help has "ctrl\+", which is not a key/,

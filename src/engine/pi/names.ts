@@ -1,0 +1,2 @@
+export const EXTENSION_NAME = 'custom-pi';
+export const EXTENSION_PATH = `<inline:${EXTENSION_NAME}>`;

@@ -1,0 +1,140 @@
+import type { Agent } from '../agents/agent.ts';
+import type { Engine } from '../engine.ts';
+import { messageOf } from '../errors.ts';
+import type { Feed } from '../feeds/feed.ts';
+import { shortPath } from '../folders.ts';
+import { oneLine } from '../text/escapes.ts';
+import { Thread } from '../thread.ts';
+import type { Change, Checkpoint, Target, TurnInfo } from './types.ts';
+import type { Applied, UndoMethods } from './worker.ts';
+
+const LONGEST_TASK = 200;
+const LISTED_TURNS = 50;
+
+export interface Watch {
+  /** The second look is not waited for. It comes before any later call's first. */
+  end(): void;
+}
+
+/** A file that a turn made, changed or deleted. */
+export interface WorkProduct {
+  path: string;
+  action: 'create' | 'modify' | 'delete';
+  agent: string;
+  size: number;
+  /** Names of its contents, for `change_diff`. Empty where there was no file. */
+  before: string;
+  after: string;
+}
+
+export interface TurnSummary {
+  id: number;
+  at: string;
+  session: string;
+  agent: string;
+  task: string;
+  undone: boolean;
+  files: WorkProduct[];
+}
+
+function productOf({ path, agent, before, after }: Change, root: string): WorkProduct {
+  const action = !before ? 'create' : after ? 'modify' : 'delete';
+  return {
+    path: shortPath(path, root),
+    action,
+    agent,
+    size: after?.size ?? 0,
+    before: before?.hash ?? '',
+    after: after?.hash ?? '',
+  };
+}
+
+/** Records what each call does to files, and takes it back. The work is done in a thread of its own. */
+export class Undo {
+  readonly thread: Thread<UndoMethods>;
+  readonly #engine: Engine;
+  readonly #told = new Set<string>();
+  #watching = 0;
+  #prunedOn = '';
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    this.thread = new Thread('undo-worker.cjs', () => engine.store.vettedPath());
+    this.thread.isNeeded = () => this.#watching > 0;
+  }
+
+  /** Takes the look before a call. If that fails the call still runs, and the person is told that it is not covered. */
+  async watch(agent: Agent, subject: { path: string } | { text: string }): Promise<Watch | undefined> {
+    const { root } = agent;
+    const [project, turn] = [this.#engine.root, this.#fit(agent.turn)];
+    const id = await this.thread
+      .call('open', { ...subject, agent: agent.name, root })
+      .catch((error) => this.#tell(root, error));
+    if (id === undefined) return undefined;
+    this.#watching++;
+    return {
+      end: () =>
+        void this.thread
+          .call('close', { id, project, turn })
+          .then((changed) => changed && this.#changed())
+          .catch((error) => this.#tell(root, error))
+          .finally(() => this.#watching--),
+    };
+  }
+
+  async apply(target: Target, by: TurnInfo, paths?: string[]): Promise<Applied[]> {
+    const applied = await this.thread.call('apply', { target, paths, by: this.#fit(by) });
+    this.#changed();
+    return applied;
+  }
+
+  async turns(limit = LISTED_TURNS): Promise<TurnSummary[]> {
+    const { root } = this.#engine;
+    const turns = await this.thread.call('turns', { project: root, limit });
+    return turns.map(({ id, at, session, agent, task, reverted, files }) => ({
+      id,
+      at: new Date(at).toISOString(),
+      session,
+      agent,
+      task,
+      undone: reverted === 1,
+      files: files.map((file) => productOf(file, root)),
+    }));
+  }
+
+  feed(): Feed<TurnSummary[] | undefined> {
+    return this.#engine.store.watch('changes', () => this.turns());
+  }
+
+  /** Saves the project's files, and the place that the conversation has reached. */
+  async checkpoint(label: string, automatic = false): Promise<Checkpoint> {
+    const { root, agents, secrets } = this.#engine;
+    const entries = agents.conversation?.session?.sessionManager;
+    const saved = await this.thread.call('checkpoint', {
+      project: root,
+      label: oneLine(secrets.fresh().text(label)).slice(0, LONGEST_TASK),
+      automatic: automatic ? 1 : 0,
+      session_file: entries?.getSessionFile() ?? '',
+      entry: entries?.getLeafId() ?? '',
+    });
+    this.#changed();
+    return saved;
+  }
+
+  #fit(turn: TurnInfo): TurnInfo {
+    return { ...turn, task: oneLine(this.#engine.secrets.known().text(turn.task)).slice(0, LONGEST_TASK) };
+  }
+
+  #changed(): void {
+    this.#engine.store.bells.ring('changes');
+    const today = new Date().toDateString();
+    if (today !== this.#prunedOn && !this.#engine.isClosing) void this.thread.call('prune', undefined).catch(() => {});
+    this.#prunedOn = today;
+  }
+
+  #tell(root: string, error: unknown): undefined {
+    if (!this.#told.has(root))
+      this.#engine.warnings.add(`Undo cannot follow what commands do in ${root}: ${messageOf(error)}.`);
+    this.#told.add(root);
+  }
+}
