@@ -70,8 +70,7 @@ async function buildAlone(input: string, file: string, define: Record<string, st
 try {
   const chunks = await buildProgram();
   await buildAlone('src/app/launch.ts', 'launch.cjs', { CHUNKS: JSON.stringify(chunks) });
-  await buildAlone('src/engine/store/worker.ts', 'store-worker.cjs');
-  await buildAlone('src/engine/undo/worker.ts', 'undo-worker.cjs');
+  await buildAlone('src/engine/worker.ts', 'worker.cjs');
   await buildAlone('src/engine/sandbox/keeper.ts', 'sandbox-keeper.mjs');
   rmSync(DIST, { recursive: true, force: true });
   renameSync(DRAFT, DIST);

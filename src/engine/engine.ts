@@ -3,9 +3,9 @@ import { Agents } from './agents/agents.ts';
 import { Inbox } from './asks/inbox.ts';
 import { Budget } from './budget/budget.ts';
 import { type FeedCatalog, feedCatalog } from './feeds/catalog.ts';
-import { projectRoot } from './folders.ts';
 import { Gate } from './gate/gate.ts';
 import { Supervisor } from './processes/supervisor.ts';
+import { projectRoot } from './project-root.ts';
 import { Sandbox } from './sandbox/sandbox.ts';
 import { type LoadedSettings, loadSettings } from './settings/load.ts';
 import { DEFAULT_SETTINGS } from './settings/schema.ts';
@@ -42,7 +42,7 @@ export class Engine {
   project: Project = { cwd: '.', trusted: false };
   /** The top of the project, which its asks, rules and changes belong to. */
   root = '';
-  settings: LoadedSettings = { values: DEFAULT_SETTINGS, files: [], problems: [] };
+  settings: LoadedSettings = { values: DEFAULT_SETTINGS, files: [], problems: [], holes: [] };
   /** Set as the program quits, when an ask that loses its asker stays for the next start. */
   isClosing = false;
 
@@ -75,7 +75,6 @@ export class Engine {
     this.isClosing = true;
     await this.agents.stopAll();
     await this.processes.reset();
-    await Promise.all([this.sandbox.close(), this.undo.thread.close()]);
-    await this.store.close();
+    await Promise.all([this.sandbox.close(), this.store.thread.close()]);
   }
 }

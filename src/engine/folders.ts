@@ -1,6 +1,6 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 
 const MOST_LINKS = 40;
 
@@ -26,17 +26,18 @@ export function realPath(path: string, links = 0): string {
   }
 }
 
+/** A path, and the links in it if it is a folder. A dotfile manager keeps the real files somewhere else. */
+export function withLinks(path: string): string[] {
+  try {
+    const links = readdirSync(path, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
+    return [path, ...links.map(({ name }) => join(path, name))];
+  } catch {
+    return [path];
+  }
+}
+
 /** A home folder, or one above it, is nobody's project: it is too big to copy and too precious to clear. */
 export const holdsHome = (folder: string): boolean => isInside(realPath(homedir()), folder);
-
-/** The top of the git checkout that a folder is in, or else the folder itself. */
-export function projectRoot(cwd: string): string {
-  const start = realPath(resolve(cwd));
-  for (let folder = start; !holdsHome(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, '.git'))) return folder;
-  }
-  return start;
-}
 
 export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir());
 

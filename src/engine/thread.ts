@@ -1,61 +1,52 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parentPort, Worker } from 'node:worker_threads';
+import { Worker } from 'node:worker_threads';
 import { messageOf } from './errors.ts';
 import { BUILD_DIR } from './paths.ts';
+import { createOrInspect } from './store/inspect.ts';
+import type { Methods } from './worker.ts';
 
-type Methods = Record<string, (argument: never) => unknown>;
-type Request = { method: string; argument: unknown } | 'close';
-type Reply = { result: unknown } | { error: string };
-
-/** A thread costs about 10 MB, and starting one about 30 ms. */
-const IDLE_MS = 10 * 60_000;
+export type Request = { id: number; method: keyof Methods; argument: unknown } | 'close';
+export type Reply = { id: number } & ({ result: unknown } | { error: string });
 
 interface Connection {
   worker: Worker;
-  /** The worker answers in order. */
-  waiting: ((reply: Reply) => void)[];
+  waiting: Map<number, (reply: Reply) => void>;
   ended: Promise<void>;
 }
 
-/** Work that blocks, in a worker thread that starts on first use and ends when it has long been idle. */
-export class Thread<Served extends Methods> {
-  /** While this says so, the thread holds something that a later call needs. */
-  isNeeded: () => boolean = () => false;
-  readonly #file: string;
-  readonly #data: () => string;
+/** The thread for work that blocks: SQLite, and undo's looking at files. It starts on first use. */
+export class Thread {
+  readonly #database: string;
   #connection: Connection | undefined;
   #closing: Promise<void> = Promise.resolve();
-  #idle: NodeJS.Timeout | undefined;
+  #isVetted = false;
+  #lastId = 0;
 
-  /** `data` gives the path of the file that the thread works on, each time that it starts. */
-  constructor(file: string, data: () => string) {
-    [this.#file, this.#data] = [file, data];
+  constructor(database: string) {
+    this.#database = database;
   }
 
-  async call<Method extends keyof Served & string>(
+  async call<Method extends keyof Methods>(
     method: Method,
-    argument: Parameters<Served[Method]>[0],
-  ): Promise<Awaited<ReturnType<Served[Method]>>> {
-    clearTimeout(this.#idle);
+    argument: Parameters<Methods[Method]>[0],
+  ): Promise<Awaited<ReturnType<Methods[Method]>>> {
     this.#connection ??= this.#connect();
     const { worker, waiting } = this.#connection;
+    const id = ++this.#lastId;
     worker.ref();
     const reply = await new Promise<Reply>((resolve) => {
-      worker.postMessage({ method, argument } satisfies Request);
-      waiting.push(resolve);
+      worker.postMessage({ id, method, argument } satisfies Request);
+      waiting.set(id, resolve);
     });
-    if (waiting.length === 0 && this.#connection?.worker === worker) {
-      worker.unref();
-      clearTimeout(this.#idle);
-      this.#idle = setTimeout(() => this.isNeeded() || this.close(), IDLE_MS).unref();
-    }
+    waiting.delete(id);
+    if (waiting.size === 0 && this.#connection?.worker === worker) worker.unref();
     if ('error' in reply) throw new Error(reply.error);
-    return reply.result as Awaited<ReturnType<Served[Method]>>;
+    return reply.result as Awaited<ReturnType<Methods[Method]>>;
   }
 
   /** Finishes what was asked and ends the thread. A later call starts another. */
   close(): Promise<void> {
-    clearTimeout(this.#idle);
     if (this.#connection) {
       this.#connection.worker.ref();
       this.#connection.worker.postMessage('close' satisfies Request);
@@ -66,40 +57,22 @@ export class Thread<Served extends Methods> {
   }
 
   #connect(): Connection {
-    const waiting: Connection['waiting'] = [];
-    const workerData = this.#data();
-    const worker = new Worker(join(BUILD_DIR, this.#file), { workerData });
+    if (!this.#isVetted || !existsSync(this.#database)) createOrInspect(this.#database);
+    this.#isVetted = true;
+    const waiting: Connection['waiting'] = new Map();
+    const worker = new Worker(join(BUILD_DIR, 'worker.cjs'), { workerData: this.#database });
     let failure = 'its thread ended';
-    worker.on('message', (reply: Reply) => waiting.shift()?.(reply));
+    worker.on('message', (reply: Reply) => waiting.get(reply.id)?.(reply));
     worker.on('error', (error) => {
       failure = messageOf(error);
     });
     const ended = new Promise<void>((resolve) => {
       worker.once('exit', () => {
         if (this.#connection?.worker === worker) this.#connection = undefined;
-        for (const answer of waiting.splice(0)) answer({ error: `Cannot use ${workerData}: ${failure}` });
+        for (const [id, answer] of waiting) answer({ id, error: `Cannot use ${this.#database}: ${failure}` });
         resolve();
       });
     });
     return { worker, waiting, ended };
   }
-}
-
-/** The worker's side: answers each call in turn. */
-export function serve(methods: Methods, close: () => void, describe: (error: unknown) => string = messageOf): void {
-  let queue = Promise.resolve();
-  parentPort?.on('message', (request: Request) => {
-    queue = queue.then(async () => {
-      if (request === 'close') {
-        close();
-        parentPort?.close();
-        return;
-      }
-      try {
-        parentPort?.postMessage({ result: await methods[request.method]?.(request.argument as never) } satisfies Reply);
-      } catch (error) {
-        parentPort?.postMessage({ error: describe(error) } satisfies Reply);
-      }
-    });
-  });
 }

@@ -5,6 +5,8 @@ import { KiB } from '../engine/text/units.ts';
 
 const kind = 'asking the user';
 
+const OUTCOMES: Record<string, string> = { once: 'allowed once', always: 'always allowed', deny: 'denied' };
+
 export const ask_user = action({
   name: 'ask_user',
   title: 'Put a question in the inbox',
@@ -74,7 +76,7 @@ export const ask_answer = action({
     return { id, answer: answer.choice, waiting: ask.waiting };
   },
   text: ({ id, answer, waiting }) =>
-    `Ask ${id}: ${{ once: 'allowed once', always: 'always allowed', deny: 'denied', reply: 'answered' }[answer]}.${waiting ? '' : ' Its asker has gone, and will hear when its session is next open.'}`,
+    `Ask ${id}: ${OUTCOMES[answer] ?? 'answered'}.${waiting ? '' : ' Its asker has gone, and will hear when its session is next open.'}`,
 });
 
 export const rule_list = action({

@@ -61,7 +61,7 @@ export const vault_set = action({
   async run({ key, value }, { engine }) {
     if (!SECRET_NAME.test(key))
       throw new Error("A secret's name starts with a letter, and has only letters, digits, _, . and -.");
-    refusePlaceholders(value);
+    refusePlaceholders(value, engine.secrets);
     await engine.vault.update((secrets) => store(engine, secrets, key, value));
     return summaryOf(key, value);
   },

@@ -1,8 +1,11 @@
 // npm run bench [-- NAME...]: times each feature through the interface that users call, on a small and a large input.
 import { cpus } from 'node:os';
 import { PLAIN_PI, PROGRAM } from '../support/home.ts';
-import { CASES } from './cases.ts';
+import { COCKPIT_CASES } from './cases.ts';
+import { median } from './measure.ts';
+import { SAFETY_CASES } from './safety-cases.ts';
 
+const CASES = { ...COCKPIT_CASES, ...SAFETY_CASES };
 const RUNS = Number(process.env.BENCH_RUNS ?? 3);
 
 async function once(measure, program, size) {
@@ -14,7 +17,6 @@ async function once(measure, program, size) {
   }
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const rounded = (value) => (value === undefined ? '' : String(Number(value.toPrecision(value < 10 ? 2 : 3))));
 
 const names = process.argv.slice(2);

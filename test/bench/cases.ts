@@ -18,7 +18,7 @@ async function streamCpu(t, program, text) {
   return spent();
 }
 
-export const CASES = {
+export const COCKPIT_CASES = {
   print: {
     againstPi: true,
     async measure({ t, program }) {

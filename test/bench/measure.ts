@@ -4,6 +4,8 @@ import { openTerminal } from '../support/app.ts';
 import { makeHome } from '../support/home.ts';
 import { rowsOf } from '../support/screen.ts';
 
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 export async function timed(work) {
   const began = performance.now();
   await work();
@@ -37,7 +39,7 @@ export const peakMegabytes = (pid) =>
 
 /** Either program at 200x50, started once before so that its caches are warm, and given time to settle. */
 export async function settled(t, program, options) {
-  const home = await makeHome(t, options);
+  const home = options?.home ?? (await makeHome(t, options));
   const open = async () => {
     const app = openTerminal(t, home, program, { cols: 200, rows: 50 });
     await app.sees('scripted');

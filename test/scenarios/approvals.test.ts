@@ -252,6 +252,8 @@ test('the gate sees the calls of extensions, MCP servers, code mode and sessions
     { name: 'reset', annotations: { destructiveHint: true } },
     { name: 'delete_preview', annotations: { readOnlyHint: true } },
     { name: 'sendMail' },
+    { name: 'delete_list' },
+    { name: 'get_post' },
     { name: 'query' },
   );
   const home = await makeHome(t, { files: FILES, agent: { 'extensions/tools.js': extension, 'mcp.json': mcp } });
@@ -265,6 +267,8 @@ test('the gate sees the calls of extensions, MCP servers, code mode and sessions
     [calls('mcp__desk__reset', {}), NOBODY],
     [calls('mcp__desk__delete_preview', {}), /^ran/],
     [calls('mcp__desk__sendMail', {}), NOBODY],
+    [calls('mcp__desk__delete_list', {}), NOBODY],
+    [calls('mcp__desk__get_post', {}), /^ran/],
     [calls('mcp__desk__query', { sql: 'select 1' }), /^ran/],
     [calls('mcp__desk__query', { sql: 'drop table users' }), NOBODY],
     [calls('codemode', { code: 'await tools.bash({ command: "rm .env" })' }), /nobody is here/],
@@ -305,4 +309,21 @@ test('over RPC an ask is announced, and /answer answers it', async (t) => {
   prompt('/answer 1 once');
   await until(() => output.includes('Removed.'));
   assert.equal(home.read('.env'), '');
+});
+
+test('a mistake in the rules or caps stops work, and one elsewhere does not', async (t) => {
+  const home = await makeHome(t);
+  for (const settings of [
+    'approvals:\n  deny:\n    - *.env',
+    'budget:\n  daily_usd: 0,1',
+    'budget:\n  run_usd: 1\n theme: a',
+    'aproval:\n  deny: x\nbudgets: 1',
+  ]) {
+    writeFiles(home.agentDir, { 'custom-pi.yaml': settings });
+    const { code, stderr } = await home.run(['-p', 'go']);
+    assert.deepEqual([code, home.model.requests.length], [1, 0], settings);
+    assert.match(stderr, /rules or caps may not hold.*custom-pi\.yaml:\d/);
+  }
+  writeFiles(home.agentDir, { 'custom-pi.yaml': 'panes: [unclosed' });
+  assert.deepEqual(await unattended(home, []), []);
 });

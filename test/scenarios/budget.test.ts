@@ -110,3 +110,13 @@ test("every model call is in the ledger, an extension's and compaction's too", a
     'agent-1': 1,
   });
 });
+
+test('going on in one project frees the agents that the same cap holds in another', async (t) => {
+  const home = await makeHome(t, { pi: PRICED, agent: { 'custom-pi.yaml': 'budget:\n  daily_usd: 0' } });
+  const [here, there] = [frontEnd(home), frontEnd(home, { cwd: home.tmp })];
+  const lanes = [await here.start('a', []), await there.start('b', [])];
+  await until(async () => (await here.call('ask_list')).items.length === 2);
+  await here.call('ask_answer', { id: (await here.nextAsk()).id, answer: 'once' });
+  for (const lane of lanes) assert.equal((await lane.ended()).state, 'done');
+  assert.deepEqual((await here.call('ask_list')).items, []);
+});

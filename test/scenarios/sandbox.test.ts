@@ -214,3 +214,35 @@ test('agents show in the Swarm pane, outlast /new, and stop with their commands'
   assert.equal(app.read('beats').length, length);
   assert.match(app.text, /Stopped agent-2/);
 });
+
+test('in a worktree an agent commits, a linked key stays hidden, and each refusal is explained', SANDBOX, async (t) => {
+  const listen = "require('net').createServer().listen(process.env.TMPDIR + '/a.sock', () => process.exit())";
+  const home = await makeHome(t, { files: { 'a.txt': 'a', 'listen.js': listen } });
+  commitAll(home);
+  const cwd = join(home.root, 'work tree');
+  home.git('worktree', 'add', '--quiet', cwd);
+  writeFiles(home.home, { 'dotfiles/key': 'PRIVATE', '.ssh/config': '', 'my notes/a.txt': '' });
+  symlinkSync('../dotfiles/key', join(home.home, '.ssh/id_ed25519'));
+  const person = frontEnd(home);
+  const replies = [
+    runs('echo b > a.txt && git commit -qam Change && git log --oneline | wc -l'),
+    calls('read', { path: '~/.ssh/id_ed25519' }),
+    runs('git config core.hooksPath here'),
+    runs(`curl -sS http://127.0.0.1:${home.model.port}/`),
+    runs('echo x > "$HOME/my notes/new one.txt"'),
+    runs('node listen.js'),
+    runs('node listen.js && echo listened'),
+  ];
+  const lane = await person.start('work', replies, { cwd });
+  for (const why of [/write anything at ~\/my notes\./, /any Unix socket/]) {
+    const ask = await person.nextAsk();
+    assert.match(ask.why, why);
+    await person.call('ask_answer', { id: ask.id, answer: 'once' });
+  }
+  const { results } = await lane.ended();
+  assert.equal(results[0], '2\n');
+  assert.match(results[1], /SSH keys cannot be reached/);
+  assert.match(results[2], /sandbox/);
+  assert.match(results[3], /a loopback of its own/);
+  assert.equal(results[6], 'listened\n');
+});

@@ -1,7 +1,18 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync, readlinkSync, rmSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { KEY, launch } from '../support/app.ts';
 import { frontEnd, unattended } from '../support/calls.ts';
@@ -151,10 +162,14 @@ test('a change that keeps size and time is seen, in a repository inside the proj
   assert.deepEqual(['lib/a.txt', 'hidden.txt'].map(home.read), ['aaa', 'own']);
 });
 
-test('a turn that only reads takes no snapshot', async (t) => {
+test('what the user saves during a command that only reads is no part of the turn', async (t) => {
   const home = await makeHome(t, { files: { 'a.txt': 'a' } });
-  await unattended(home, [calls('read', { path: 'a.txt' }), runs('ls -l && grep -r a . | wc -l')]);
-  assert.ok(!existsSync(join(home.agentDir, '.vault', 'snapshots.key')));
+  const ran = unattended(home, [runs('ls'), runs('until grep -q saved a.txt; do sleep 0.05; done')]);
+  await until(() => home.model.requests.length === 2);
+  await sleep(300);
+  writeFiles(home.project, { 'a.txt': 'saved' });
+  await ran;
+  assert.deepEqual((await home.call('change_list')).items, []);
 });
 
 test('/changes is live, and /undo shows the files first, spares unticked ones, and may rewind the conversation', async (t) => {
@@ -244,4 +259,42 @@ test('an agent may save a checkpoint but must ask to restore one, and old copies
   assert.equal(home.read('a.txt'), 'saved');
   assert.deepEqual([count('turns'), count('blobs')], [1, 2]);
   assert.deepEqual(await home.call('session', { action: 'compact' }), { removed: 1 });
+});
+
+test('links, and folders that were there before, do not mislead an undo', async (t) => {
+  const home = await makeHome(t, { files: { 'src/a.txt': 'a', 'one.txt': 'one', 'two.txt': 'second' } });
+  mkdirSync(join(home.project, 'empty'));
+  commitAll(home);
+  const before = treeOf(home.project);
+  await unattended(home, [runs('mv src lib && ln -s lib src; ln -f two.txt one.txt; echo x > empty/x')]);
+  await home.call('undo');
+  assert.deepEqual(treeOf(home.project), before);
+  assert.deepEqual(readdirSync(home.project), ['.git', 'empty', 'one.txt', 'src', 'two.txt']);
+});
+
+test('an undo works in an ignored folder, without the repository, and again once a conflict is gone', async (t) => {
+  const home = await makeHome(t, { files: { '.gitignore': 'play', 'play/a.txt': 'old\n', 'b.txt': 'old\n' } });
+  commitAll(home);
+  const cwd = join(home.project, 'play');
+  home.model.add(runs('sed -i s/old/new/ a.txt'), says('Changed.'));
+  await home.run(['-p', 'go'], { cwd });
+  await home.call('undo', {}, { cwd });
+  assert.equal(home.read('play/a.txt'), 'old\n');
+
+  await unattended(home, [runs('echo new > b.txt')]);
+  rmSync(join(home.project, '.git'), { recursive: true });
+  writeFiles(home.project, { 'b.txt': 'mine\n' });
+  const { id, files } = await home.call('undo');
+  assert.equal(files[0].outcome, 'conflict');
+  writeFiles(home.project, { 'b.txt': 'new\n' });
+  await home.call('undo', { id });
+  assert.equal(home.read('b.txt'), 'old\n');
+});
+
+test('restoring a checkpoint keeps files that were ignored when it was saved', async (t) => {
+  const home = await makeHome(t, { files: { '.gitignore': '.env\n', '.env': 'A=1', 'a.txt': 'a' } });
+  const { id } = await home.call('session', { action: 'checkpoint' });
+  await unattended(home, [runs('echo dist > .gitignore; mv a.txt b.txt')]);
+  const expected = { '.env': 'kept (delete)', '.gitignore': 'restore', 'a.txt': 'restore', 'b.txt': 'delete' };
+  assert.deepEqual(outcomes(await home.call('session', { action: 'restore', id })), expected);
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createCipheriv, createHash, randomBytes } from 'node:crypto';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { inflateRawSync } from 'node:zlib';
 import Database from 'better-sqlite3';
@@ -70,7 +70,7 @@ test('a planted secret is found nowhere on disk, on screen or on the wire', asyn
     calls('times_out', {}),
     calls('mcp__desk__show', { file: join(home.project, 'long.txt') }),
     calls('codemode', { code: 'text((await tools.bash({ command: "cat long.txt" })).output)' }),
-    runs('rm secret.txt.none; cp app.conf copy.conf; rm wide.txt'),
+    runs('grep --color=always Vx9 secret.txt; cp app.conf copy.conf; rm wide.txt'),
     says('All read.'),
     says('Seen.'),
   );
@@ -89,7 +89,7 @@ test('a planted secret is found nowhere on disk, on screen or on the wire', asyn
   const { results } = home.model.requests.at(-1);
   assert.equal(results[0], 'token=[redacted:API_TOKEN]\nport=1\nkey=[redacted:PROVIDER_KEY]\n');
   assert.equal(results[1], '[redacted:API_TOKEN]');
-  for (const index of [2, 3, 8, 9, 10, 11]) assert.match(results[index], /\[redacted:API_TOKEN/, `result ${index}`);
+  for (const index of [2, 3, 8, 9, 10, 11, 12]) assert.match(results[index], /\[redacted:API_TOKEN/, `result ${index}`);
   assert.ok(filesUnder(home.tmp).length >= 4, 'the overflow files are there to be searched');
   assert.deepEqual(leaks(home, SECRET, { screen: app.output }), []);
   assert.deepEqual(leaks(home, PROVIDER_KEY, { screen: app.output, except: ['auth.json'] }), []);
@@ -261,4 +261,23 @@ test('an import keeps what the vault has unless told otherwise, and a bad line i
     (await call('vault_list')).items.map(({ key }) => key),
     ['A'],
   );
+});
+
+test('a secret that is stored after it was read leaves the session file, which still opens', async (t) => {
+  const home = await makeHome(t);
+  writeFiles(home.project, { '.env': `TOKEN='${SECRET}'\nSECRET_PLACE=${basename(home.root)}\n` });
+  await unattended(home, [calls('read', { path: '.env' }), ...findsAndCalls('vault_import', {})]);
+  assert.deepEqual(leaks(home, SECRET), ['request 2', 'request 3']);
+  home.model.add(says('Again.'));
+  assert.deepEqual(await home.run(['--continue', '-p', 'more']), { stdout: 'Again.\n', stderr: '', code: 0 });
+  assert.equal(home.model.requests.at(-1).results.length, 3);
+});
+
+test('one damaged entry does not end the redaction of the others', async (t) => {
+  const home = await makeHome(t, { files: { 'a.txt': SECRET } });
+  for (const [key, value] of Object.entries({ DAMAGED: 'v', WHOLE: SECRET }))
+    await home.call('vault_set', { key, value });
+  const path = join(home.agentDir, '.vault', 'vault.json');
+  writeFileSync(path, readFileSync(path, 'utf8').replace('"tag": "', '"tag": "AAAA'));
+  assert.deepEqual(await unattended(home, [runs('cat a.txt')]), ['[redacted:WHOLE]']);
 });

@@ -13,8 +13,8 @@ export async function unattended(home, replies, args = []) {
 }
 
 /** One `custom-pi call -`, kept open, as another front end would use the engine. */
-export function frontEnd(home) {
-  const child = home.start(['call', '-']);
+export function frontEnd(home, where = {}) {
+  const child = home.start(['call', '-'], where);
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   async function call(action, input = {}) {
     child.stdin.write(`${JSON.stringify({ action, input })}\n`);

@@ -38,8 +38,8 @@ export class Attention {
   notes(theme: Theme, summaries: string[] | undefined): string[] {
     return [
       ...(this.isWaiting ? [theme.style(`${this.#asks.length} waiting`, { fg: 'warning', bold: true })] : []),
-      ...(summaries ?? []),
       ...(summaries && this.#today?.calls ? [theme.fg('muted', `${costOf(this.#today)} today`)] : []),
+      ...(summaries ?? []),
     ];
   }
 }

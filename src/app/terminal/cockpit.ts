@@ -95,7 +95,11 @@ export class Cockpit implements Stage {
 
   ready(): void {
     setTimeout(() => this.#withDesk(() => {}), PANES_AFTER_MS).unref();
-    setTimeout(() => void this.#engine.processes.sweep().then(collectStartUpGarbage), SWEEP_AFTER_MS).unref();
+    setTimeout(() => {
+      const { processes, undo, root } = this.#engine;
+      void processes.sweep().then(collectStartUpGarbage);
+      undo.prepare(root, false);
+    }, SWEEP_AFTER_MS).unref();
   }
 
   enter(): void {

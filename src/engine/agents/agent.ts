@@ -1,9 +1,10 @@
 import type { AgentSession } from '@earendil-works/pi-coding-agent';
 import type { Answer, Question } from '../asks/ask.ts';
+import type { Asking } from '../asks/inbox.ts';
 import type { Engine } from '../engine.ts';
-import { projectRoot } from '../folders.ts';
 import type { Pause } from '../gate/gate.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
+import { projectRoot } from '../project-root.ts';
 import type { TurnInfo } from '../undo/types.ts';
 
 export interface AgentSpec {
@@ -29,7 +30,7 @@ export class Agent {
   readonly run: string;
   /** A lane has its own, so that it cannot stop the person's processes, and its own end with it. */
   readonly processes: Supervisor;
-  /** What the person has let it through the sandbox, as `host NAME` or `sandbox-write PATH`. */
+  /** What the person has let it through the sandbox, as the texts of rules. */
   readonly grants = new Set<string>();
   /** The secrets that the person has let its model see, by their placeholders. */
   readonly revealed = new Map<string, string>();
@@ -86,7 +87,10 @@ export class Agent {
   }
 
   /** Undefined if there is nobody to ask. */
-  async ask(question: Omit<Question, 'asker'>, pause: Pause & { shared?: string }): Promise<Answer | undefined> {
+  async ask(
+    question: Omit<Question, 'asker'>,
+    pause: Pause & Pick<Asking, 'shared' | 'isMoot'>,
+  ): Promise<Answer | undefined> {
     const { inbox, agents } = this.#engine;
     let waited = 0;
     const waiting = (id: number): void => {

@@ -76,6 +76,8 @@ export async function guardCall(engine: Engine, agent: Agent, call: ToolCall): P
       [input, watch] = await admission;
       call.signal?.throwIfAborted();
     }
+    // An agent that has begun to read is likely to change something soon.
+    if (!watch && !agent.readOnly) engine.undo.prepare(agent.root, true);
     const result = await call.run(input, update);
     return secrets.fresh().data(result);
   } catch (error) {

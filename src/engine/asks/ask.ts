@@ -30,7 +30,8 @@ export interface Ask extends Question {
 }
 
 export interface Answer {
-  choice: 'once' | 'always' | 'deny' | 'reply';
+  /** `moot` is nobody's answer: the matter settled itself. */
+  choice: 'once' | 'always' | 'deny' | 'reply' | 'moot';
   /** The reply, or the reason for a denial. */
   text: string;
 }

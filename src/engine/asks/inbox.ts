@@ -30,6 +30,8 @@ export interface Asking {
   signal?: AbortSignal;
   /** Names a matter that several agents may run into at once, so that one answer serves them all. */
   shared?: string;
+  /** Asked now and then: whether the question has gone away by itself. */
+  isMoot?(): Promise<boolean>;
   waiting?(id: number): void;
 }
 
@@ -147,8 +149,9 @@ export class Inbox {
     return row;
   }
 
-  async #wait(id: number, { signal, waiting }: Asking, isOwn: boolean): Promise<Answer | undefined> {
+  async #wait(id: number, { signal, waiting, isMoot }: Asking, isOwn: boolean): Promise<Answer | undefined> {
     const { store } = this.#engine;
+    const withdraw = (): Promise<unknown> => store.change('asks', sql`DELETE FROM asks WHERE id = ${id}`);
     let wake = (): void => {};
     const ring = (): void => wake();
     const [stop, poll] = [store.bells.on('asks', ring), setInterval(ring, POLL_MS)];
@@ -165,11 +168,15 @@ export class Inbox {
           await store.query(sql`UPDATE asks SET state = 'closed' WHERE id = ${id}`);
           return JSON.parse(row.answer);
         }
+        if (await isMoot?.()) {
+          if (isOwn) await withdraw();
+          return { choice: 'moot', text: '' };
+        }
         await rung;
       }
       if (this.#engine.isClosing)
         throw new Error(`The user quit before answering. Nothing was done, and ask ${id} still waits.`);
-      if (isOwn) await store.change('asks', sql`DELETE FROM asks WHERE id = ${id}`);
+      if (isOwn) await withdraw();
       throw new Error('Stopped while waiting for the user. Nothing was done.');
     } finally {
       stop();

@@ -67,7 +67,10 @@ export class Budget {
     const more = reached.usd || 1;
     const detail = `Going on allows ${this.#amount(more, reached.total)} more.`;
     const shared = `${keyOf(reached)} ${reached.limit}`;
-    const answer = await agent.ask({ kind: 'budget', why, detail }, { signal, shared });
+    // A new day, a higher cap or a yes in another project ends the wait too.
+    const isMoot = async (): Promise<boolean> => (await this.standings(agent)).every(({ used, limit }) => used < limit);
+    const answer = await agent.ask({ kind: 'budget', why, detail }, { signal, shared, isMoot });
+    if (answer?.choice === 'moot') return;
     if (answer?.choice !== 'once') {
       const next = answer ? 'The user chose to stop.' : `To go on, raise budget.${TITLES[reached.scope]}_usd.`;
       // Pi does not retry an error with these first words.

@@ -16,7 +16,7 @@ export async function commandRequest(engine: Engine, agent: Agent, command: stri
   const { judgeCommand } = await import('./shell/judge.ts');
   const where = { cwd, root: agent.root, env: process.env, guarded: engine.gate.guardedFor(agent) };
   const { steps, readsOnly } = await judgeCommand(command, where);
-  if (!readsOnly) refusePlaceholders(command);
+  if (!readsOnly) refusePlaceholders(command, engine.secrets);
   const variables = variablesIn(command, engine.vault);
   return {
     steps: [...steps, ...(agent.headless ? secretSteps(variables, 'a headless agent') : [])],

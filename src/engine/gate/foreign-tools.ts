@@ -11,7 +11,7 @@ import type { Step } from './step.ts';
 
 const LONGEST_PATH = 4096;
 const IRREVERSIBLE =
-  /(^|_)(delete|destroy|drop|purge|truncate|wipe|terminate|send|post|publish|deploy|merge|transfer|pay|refund)(_|$)/;
+  /(^|_)(delete|destroy|drop|purge|remove|truncate|wipe|terminate|send|post|reply|comment|push|publish|deploy|merge|transfer|pay|refund|create_(issue|pull_request|release))(_|$)/;
 const LOOKS = /(^|_)(get|list|read|search|find|fetch|show|view|describe)(_|$)/;
 const RUNS_COMMANDS = /(^|_)(bash|sh|shell|powershell|exec|execute|run|command|terminal|process|tmux)(_|$)/;
 
@@ -22,8 +22,9 @@ const verbsOf = (name: string): string =>
 function riskOf({ name, annotations = {} }: ToolDefinition): string | undefined {
   if (annotations.readOnlyHint) return undefined;
   if (annotations.destructiveHint) return `${name} says that it can destroy data.`;
+  // The first verb decides: `delete_list` is not `list_deleted`, nor `get_post` a post.
   const verbs = verbsOf(name);
-  return IRREVERSIBLE.test(verbs) && !LOOKS.test(verbs) ? `By its name, ${name} cannot be undone.` : undefined;
+  return IRREVERSIBLE.test(verbs.split(LOOKS)[0] ?? '') ? `By its name, ${name} cannot be undone.` : undefined;
 }
 
 /** A tool of an MCP server or an extension, judged by its annotations, its name and its arguments. */
@@ -35,7 +36,7 @@ export async function foreignRequest(
 ): Promise<Request> {
   const detail = `${tool.name} ${JSON.stringify(input, null, 2)}`;
   const readsOnly = tool.annotations?.readOnlyHint === true;
-  if (!readsOnly) refusePlaceholders(detail);
+  if (!readsOnly) refusePlaceholders(detail, engine.secrets);
   const steps: Step[] = [
     { text: `tool ${tool.name}`, risk: riskOf(tool) },
     ...secretSteps(variablesIn(detail, engine.vault), tool.name),

@@ -53,11 +53,24 @@ export class Gate {
     if (concerns.length === 0) return;
 
     const saved = await this.savedRules();
-    concerns = concerns.filter(({ text, risk }) => !saved.some((rule) => rule.text === text && rule.risk === risk));
+    // Rules are saved redacted, like all else in the database.
+    concerns = this.#engine.secrets
+      .known()
+      .data(concerns)
+      .filter(({ text, risk }) => !saved.some((rule) => rule.text === text && rule.risk === risk));
     if (concerns.length === 0) return;
     const why = [...new Set(concerns.map(({ risk }) => risk))].join('\n');
     const always = concerns.some(({ unknowable }) => unknowable) ? undefined : concerns;
     await this.consent(agent, { why, always, ...(await request.show()) }, pause);
+  }
+
+  /** A typo must not quietly lift a rule or a cap, so no model is called until the person has seen it. */
+  async confirmSettings(agent: Agent, signal?: AbortSignal): Promise<void> {
+    const { settings } = this.#engine;
+    if (settings.holes.length === 0) return;
+    const why = `Your rules or caps may not hold, because of a mistake in the settings: ${settings.holes.join(' ')}`;
+    await this.consent(agent, { why, detail: 'Mend the file and /reload, or go on without them.' }, { signal }, why);
+    settings.holes = [];
   }
 
   /** Asks the person, and throws unless they agree. */

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
-import { isInside, realPath } from '../folders.ts';
+import { isInside, realPath, withLinks } from '../folders.ts';
 import { SETTINGS_FILE, STORE_FILE, VAULT_FOLDER } from '../paths.ts';
 
 /** A file or folder that holds secrets, or that decides what agents may do. */
@@ -11,6 +11,8 @@ export interface Guarded {
   /** Whether it is among the project's own files, which a search of the project may pass over. */
   inProject?: boolean;
 }
+
+const PUBLIC_IN_SSH = /\.pub$|^known_hosts/;
 
 export function guardedFiles(agentDir: string, ...projectFolders: string[]): Guarded[] {
   const named = (what: string, ...paths: string[]): Guarded[] => paths.map((path) => ({ path: realPath(path), what }));
@@ -24,14 +26,15 @@ export function guardedFiles(agentDir: string, ...projectFolders: string[]): Gua
     ),
     ...named("custom-pi's database", ...own(STORE_FILE, `${STORE_FILE}-wal`, `${STORE_FILE}-shm`)),
     ...named("custom-pi's settings", ...own(SETTINGS_FILE, 'trust.json')),
-    ...named('your SSH keys', join(homedir(), '.ssh')),
+    ...named(
+      'your SSH keys',
+      ...withLinks(join(homedir(), '.ssh')).filter((path) => !PUBLIC_IN_SSH.test(basename(path))),
+    ),
     ...named("custom-pi's settings", ...projectFolders.map((folder) => join(folder, '.pi', SETTINGS_FILE))).map(
       (file) => ({ ...file, inProject: true }),
     ),
   ];
 }
-
-const PUBLIC_IN_SSH = /\.pub$|^known_hosts/;
 
 /** What a use of the path would reach. With `recursive`, that includes what lies under it. */
 export function reachedBy(path: string, guarded: readonly Guarded[], recursive = false): Guarded | undefined {

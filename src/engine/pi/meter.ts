@@ -49,9 +49,10 @@ export async function meteredStream<Transcript extends { messages: Message[] }>(
 ): Promise<AssistantMessageEventStream> {
   const { paidBy, ...options } = given ?? {};
   if (METERED in options) return send(transcript, options);
-  const { agents, budget, secrets } = host().engine;
+  const { agents, budget, gate, secrets } = host().engine;
   const agent = agents.of(paidBy);
   if (options.apiKey) secrets.learn('PROVIDER_KEY', options.apiKey);
+  await gate.confirmSettings(agent, options.signal);
   await budget.check(agent, options.signal);
   const messages = forTheWire(transcript.messages, agent);
   const stream = send({ ...transcript, messages }, Object.assign(options, { [METERED]: true }));

@@ -131,7 +131,7 @@ export const SEAMS: Seam[] = [
     reason: "The product's project files must raise Pi's trust question, and a worktree inherits the answer.",
     test: "a project's settings do nothing until it is trusted",
     file: `${AGENT}/core/trust-manager.js`,
-    imports: { PROJECT_FILES: '../paths.ts', inheritedTrust: 'worktree.ts' },
+    imports: { PROJECT_FILES: '../paths.ts', inheritedTrust: '../worktree.ts' },
     edits: [
       { find: '    "APPEND_SYSTEM.md",\n', replace: '    "APPEND_SYSTEM.md",\n    ...PROJECT_FILES,\n' },
       {

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expandHome, holdsHome, isInside, realPath } from '../folders.ts';
+import { expandHome, holdsHome, isInside, realPath, withLinks } from '../folders.ts';
+import { guardedFiles } from '../gate/guarded.ts';
+import { worktreeOf } from '../worktree.ts';
 
 const CACHES = process.platform === 'darwin' ? '~/Library/Caches' : process.env.XDG_CACHE_HOME || '~/.cache';
 
@@ -24,7 +26,6 @@ const PACKAGE_CACHES: [RegExp, string[]][] = [
 ];
 
 const CREDENTIALS = [
-  '~/.ssh',
   '~/.gnupg',
   '~/.aws',
   '~/.azure',
@@ -34,12 +35,9 @@ const CREDENTIALS = [
   '~/.docker/config.json',
   '~/.netrc',
   '~/.git-credentials',
-  '~/.pi/agent/auth.json',
 ];
 /** Of the agent folder: Pi's `rg` and `fd`, and skills with their scripts. */
 const READABLE = ['bin', 'skills', 'npm', 'git'];
-/** In a project: what Pi or git would run later, outside the sandbox. */
-const RUNS_LATER = ['.pi', '.git/hooks', '.git/config'];
 
 /** Where a sandboxed agent may read and write. The operating system and the file tools hold the same one. */
 export interface Boundary {
@@ -63,17 +61,25 @@ export function boundaryFor({ folder, root, agentDir, allowed }: Standpoint): Bo
   const temporary = realPath(tmpdir());
   // The shared temporary folder is no scratch space if the person's own work lives in it.
   const isScratch = !isInside(root, temporary) && !holdsHome(temporary);
-  const hidden = real([agentDir, ...CREDENTIALS]);
+  const secret = real([
+    agentDir,
+    ...guardedFiles(agentDir).map(({ path }) => path),
+    ...CREDENTIALS.map(expandHome).flatMap(withLinks),
+  ]);
+  const hidden = secret.filter((path) => !secret.some((other) => other !== path && isInside(path, other)));
   const gitFile = join(root, '.git');
+  // An agent in a worktree or a subfolder commits to a repository that lies outside its folder.
+  const repository = worktreeOf(root)?.commonDir ?? gitFile;
   return {
     allowWrite: real([
-      ...(folder ? [folder] : []),
+      ...(folder ? [folder, repository] : []),
       ...(isScratch ? [temporary] : []),
       ...PACKAGE_CACHES.flatMap(([, paths]) => paths),
       ...allowed,
     ]),
     denyWrite: [
-      ...real([root, folder ?? root].flatMap((top) => RUNS_LATER.map((name) => join(top, name)))),
+      // What Pi or git would run later, outside the sandbox.
+      ...real([join(root, '.pi'), join(folder ?? root, '.pi'), join(repository, 'hooks'), join(repository, 'config')]),
       ...(existsSync(join(gitFile, 'HEAD')) ? [] : [gitFile].filter(existsSync)),
       ...hidden.filter((path) => !isInside(root, path)),
     ],
@@ -93,9 +99,9 @@ export const mayWrite = (path: string, { allowWrite, denyWrite }: Boundary): boo
 export const mayRead = (path: string, { allowRead, denyRead }: Boundary): boolean =>
   !within(path, denyRead) || within(path, allowRead);
 
-/** A folder can only be opened to the sandbox if it exists, and the command could not make it. */
+/** A folder can only be opened to the sandbox if it exists, and the command could not make it. Any build may run npm. */
 export function makeCachesFor(command: string): void {
-  const wanted = PACKAGE_CACHES.filter(([program]) => program.test(command)).flatMap(([, paths]) => paths);
+  const wanted = PACKAGE_CACHES.filter(([program]) => program.test(`npm ${command}`)).flatMap(([, paths]) => paths);
   for (const path of wanted) mkdirSync(expandHome(path), { recursive: true });
 }
 

@@ -12,6 +12,7 @@ export interface Wrapping {
   shell: string;
   boundary: Boundary;
   hosts: string[];
+  sockets: boolean;
 }
 
 export type KeeperRequest = { serial: number } & ({ wrap: Wrapping } | { finish: string });
@@ -32,12 +33,13 @@ async function start(): Promise<void> {
 const started = start();
 started.catch(() => {});
 
-async function wrap({ id, command, shell, boundary, hosts }: Wrapping): Promise<string[]> {
+async function wrap({ id, command, shell, boundary, hosts, sockets }: Wrapping): Promise<string[]> {
   await started;
   const literal = Object.entries(boundary).map(([list, paths]) => [
     list,
     paths.map((path: string) => ({ path, literal: true })),
   ]);
+  SandboxManager.updateConfig({ ...BASE, network: { ...BASE.network, allowAllUnixSockets: sockets } });
   SandboxManager.registerCommandNetworkLists(id, { allowedDomains: hosts });
   const filesystem = Object.fromEntries(literal);
   return [await SandboxManager.wrapWithSandbox(command, shell, { filesystem }, undefined, { commandId: id })];
@@ -51,7 +53,7 @@ function finish(id: string): string[] {
   return [...new Set(violations.flatMap(({ line }) => /^deny network-outbound (\S+:\d+)/.exec(line)?.[1] ?? []))];
 }
 
-process.on('message', async (request: KeeperRequest) => {
+async function answer(request: KeeperRequest): Promise<void> {
   const { serial } = request;
   try {
     process.send?.({
@@ -61,6 +63,13 @@ process.on('message', async (request: KeeperRequest) => {
   } catch (error) {
     process.send?.({ serial, error: messageOf(error) } satisfies KeeperReply);
   }
+}
+
+/** One at a time, because whether sockets are allowed is the library's global state. */
+let queue = Promise.resolve();
+
+process.on('message', (request: KeeperRequest) => {
+  queue = queue.then(() => answer(request));
 });
 
 process.once('disconnect', async () => {

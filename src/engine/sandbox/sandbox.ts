@@ -2,17 +2,17 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Agent } from '../agents/agent.ts';
-import type { Rule } from '../asks/ask.ts';
 import type { Engine } from '../engine.ts';
 import { messageOf } from '../errors.ts';
 import { isInside, shortPath } from '../folders.ts';
-import type { Pause } from '../gate/gate.ts';
+import type { Pause, Shown } from '../gate/gate.ts';
 import type { Guarded } from '../gate/guarded.ts';
 import { shellCommand } from '../pi/shell-command.ts';
 import type { Command } from '../processes/group.ts';
 import { oneLine } from '../text/escapes.ts';
 import { type Boundary, boundaryFor, makeCachesFor, mayRead, mayWrite, ownRegistries } from './boundary.ts';
-import { nearestExisting, refusedPaths } from './denials.ts';
+import { type Denial, denialIn, GRANTS } from './denials.ts';
+import type { Wrapping } from './keeper.ts';
 import { KeeperLink } from './keeper-link.ts';
 
 export interface Confined {
@@ -21,7 +21,6 @@ export interface Confined {
   finish?(output: string, pause?: Pause): Promise<string>;
 }
 
-const [HOST, WRITE] = ['sandbox host ', 'sandbox write '];
 /** The library also sends private addresses past its proxy, where nothing can reach them or say why. */
 const DIRECT = 'export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localhost,127.0.0.1,::1; ';
 
@@ -81,14 +80,17 @@ export class Sandbox {
     for (const { text } of await gate.savedRules()) if (text.startsWith('sandbox ')) agent.grants.add(text);
     const text = plain.args.at(-1) ?? '';
     const { registries, hosts: allowed } = settings.values.sandbox_allow;
-    const hosts = [...registries, ...ownRegistries(), ...allowed, ...granted(agent, HOST)];
+    const hosts = [...registries, ...ownRegistries(), ...allowed, ...granted(agent, GRANTS.host)];
     makeCachesFor(text);
     const boundary = this.#boundary(agent);
-    const { id, command } = await this.#wrap({ ...plain, env }, this.#existing(boundary), hosts);
+    const { id, command } = await this.#wrap(
+      { ...plain, env },
+      { boundary: this.#existing(boundary), hosts, sockets: agent.grants.has(GRANTS.sockets) },
+    );
     const finish: Confined['finish'] = async (output, asking) => {
       const refusedHosts = (await this.#keeper?.ask({ finish: id }).catch(() => [])) ?? [];
-      const paths = refusedPaths(output, plain.cwd).filter((path) => !mayWrite(path, boundary));
-      return this.#explain(agent, { hosts: refusedHosts, paths, boundary, detail: text, cwd: plain.cwd }, asking);
+      const denial = denialIn({ output, cwd: plain.cwd, root: agent.root, hosts: refusedHosts, boundary });
+      return this.#explain(agent, denial, { detail: text, format: 'command', cwd: plain.cwd }, asking);
     };
     return { command, finish };
   }
@@ -106,7 +108,7 @@ export class Sandbox {
 
   #boundary(agent: Agent): Boundary {
     const { agentDir, settings } = this.#engine;
-    const allowed = [this.#link().scratch, ...settings.values.sandbox_allow.write, ...granted(agent, WRITE)];
+    const allowed = [this.#link().scratch, ...settings.values.sandbox_allow.write, ...granted(agent, GRANTS.write)];
     return boundaryFor({ folder: agent.readOnly ? undefined : agent.cwd, root: agent.root, agentDir, allowed });
   }
 
@@ -124,9 +126,12 @@ export class Sandbox {
     return this.#keeper;
   }
 
-  async #wrap(plain: Command, boundary: Boundary, hosts: string[]): Promise<{ id: string; command: Command }> {
+  async #wrap(
+    plain: Command,
+    limits: Pick<Wrapping, 'boundary' | 'hosts' | 'sockets'>,
+  ): Promise<{ id: string; command: Command }> {
     const id = randomBytes(16).toString('base64url');
-    const wrap = { id, command: DIRECT + plain.args.at(-1), shell: plain.file, boundary, hosts };
+    const wrap = { id, command: DIRECT + plain.args.at(-1), shell: plain.file, ...limits };
     const [wrapped = ''] = await this.#link().ask({ wrap });
     return { id, command: { ...plain, file: '/bin/sh', args: ['-c', wrapped] } };
   }
@@ -135,7 +140,7 @@ export class Sandbox {
     const { execa } = await import('execa');
     const { scratch } = this.#link();
     const boundary = { allowWrite: [scratch], denyWrite: [], allowRead: [], denyRead: [] };
-    const { id, command } = await this.#wrap(shellCommand('true', scratch), boundary, []);
+    const { id, command } = await this.#wrap(shellCommand('true', scratch), { boundary, hosts: [], sockets: false });
     const { failed, stderr, shortMessage } = await execa(command.file, command.args, {
       ...command,
       reject: false,
@@ -145,33 +150,16 @@ export class Sandbox {
     if (failed) throw new Error(stderr || shortMessage?.split(':')[0]);
   }
 
-  async #explain(
-    agent: Agent,
-    stopped: { hosts: string[]; paths: string[]; boundary: Boundary; detail: string; cwd: string },
-    pause: Pause | undefined,
-  ): Promise<string> {
-    const { hosts, paths, boundary, detail, cwd } = stopped;
-    const name = (path: string): string => shortPath(path, agent.root);
-    const what = [...hosts.map((host) => `reaching ${host}`), ...new Set(paths.map((path) => `writing ${name(path)}`))];
-    if (what.length === 0) return '';
-    const told = `The sandbox kept this command from ${what.join(' and ')}.`;
-    const openable = paths.filter((path) => !agent.readOnly && mayWrite(path, { ...boundary, allowWrite: ['/'] }));
-    const always: Rule[] = [
-      ...hosts.map((host) => ({ text: HOST + host, risk: `It would let the agent reach ${host}.` })),
-      ...Array.from(new Set(openable.map(nearestExisting)), (path) => ({
-        text: WRITE + path,
-        risk: `It would let the agent write anything at ${name(path)}.`,
-      })),
-    ];
-    if (always.length === 0) return `${told} That cannot be allowed.`;
+  async #explain(agent: Agent, { told, grants }: Denial, shown: Shown, pause: Pause | undefined): Promise<string> {
+    if (grants.length === 0 || agent.readOnly) return told;
     if (!pause) return `${told} If you need that, run that part by itself, and the user will be asked.`;
     try {
-      const why = [told, ...always.map(({ risk }) => risk.replace('It would', 'Allowing it would'))].join('\n');
-      await this.#engine.gate.consent(agent, { why, always, detail, format: 'command', cwd }, pause);
+      const why = [told, ...grants.map(({ risk }) => risk)].join('\n');
+      await this.#engine.gate.consent(agent, { why, always: grants, ...shown }, pause);
     } catch (error) {
       return `${told} ${messageOf(error).replace(told, '')}`;
     }
-    for (const { text } of always) agent.grants.add(text);
+    for (const { text } of grants) agent.grants.add(text);
     return `${told} The user has now allowed that, so run it again.`;
   }
 }

@@ -8,6 +8,9 @@ import { MiB } from '../text/units.ts';
 import { isShortcut, parseKeyName } from './keys.ts';
 import { SETTINGS, type SettingSchema, type Settings } from './schema.ts';
 
+const SAFETY = /approv|deny|budget|usd|sandbox/i;
+const NOT_BY_PROJECT = 'by a project; set it in your own custom-pi.yaml';
+
 interface SettingsFile {
   text: string;
   document: Document;
@@ -26,7 +29,7 @@ function read(path: string): SettingsFile {
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const [error] = document.errors;
-  if (error) throw new Error(`${path}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+  if (error) throw new Error(`${path}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}`, { cause: text });
   return { text, document, lineOf: (node) => lineCounter.linePos((node as Node | null)?.range?.[0] ?? 0).line };
 }
 
@@ -61,7 +64,7 @@ function tightened({ project, enum: options }: SettingSchema, before: unknown, v
   const rank = (setting: unknown): number => options?.indexOf(setting) ?? Number(setting);
   if (project === 'lowers' && rank(value) <= rank(before)) return value;
   const change = project === 'ignored' ? 'set' : options ? `loosened from ${before}` : `raised above ${before}`;
-  throw new Error(`cannot be ${change} by a project; set it in your own custom-pi.yaml`);
+  throw new Error(`cannot be ${change} ${NOT_BY_PROJECT}`);
 }
 
 /** Lays a file over earlier settings. A faulty entry is reported and skipped, and the others still apply. */
@@ -69,16 +72,21 @@ export function applyFile(
   path: string,
   earlier: Settings,
   { mayRaiseCaps }: { mayRaiseCaps: boolean },
-): { values: Settings; problems: string[] } {
+): { values: Settings; problems: string[]; holes: string[] } {
   let file: SettingsFile;
   try {
     file = read(path);
   } catch (error) {
-    return { values: earlier, problems: [oneLine(`${messageOf(error)}. The file was ignored.`)] };
+    const problems = [oneLine(`${messageOf(error)}. The file was ignored.`)];
+    const { cause: text } = error as Error;
+    return { values: earlier, problems, holes: typeof text !== 'string' || SAFETY.test(text) ? problems : [] };
   }
   const problems: string[] = [];
+  const holes: string[] = [];
   const report = (node: unknown, names: string[], problem: string): void => {
-    problems.push(oneLine(`${path}:${file.lineOf(node)}: ${names.join('.') || 'the file'} ${problem}.`));
+    const message = oneLine(`${path}:${file.lineOf(node)}: ${names.join('.') || 'the file'} ${problem}.`);
+    problems.push(message);
+    if (SAFETY.test(names.join()) && !problem.endsWith(NOT_BY_PROJECT)) holes.push(message);
   };
 
   function leaf(schema: SettingSchema, node: Node, before: unknown, names: string[]): unknown {
@@ -117,7 +125,7 @@ export function applyFile(
     return values;
   }
 
-  return { values: merge(SETTINGS, file.document.contents, earlier, []) as Settings, problems };
+  return { values: merge(SETTINGS, file.document.contents, earlier, []) as Settings, problems, holes };
 }
 
 /** Sets one top-level setting, keeping comments. A file that does not parse is never overwritten. */

@@ -9,6 +9,8 @@ export interface LoadedSettings {
   files: string[];
   /** Each names a file and line. The setting at fault keeps its earlier value. */
   problems: string[];
+  /** Those of the problems that may have cost a rule or a cap. */
+  holes: string[];
 }
 
 export const userSettingsPath = (agentDir: string): string => join(agentDir, SETTINGS_FILE);
@@ -21,12 +23,13 @@ export async function loadSettings(
 ): Promise<LoadedSettings> {
   const userFile = userSettingsPath(agentDir);
   const files = [...new Set([userFile, ...(project.trusted ? [projectSettingsPath(project.cwd)] : [])])];
-  const loaded: LoadedSettings = { values: DEFAULT_SETTINGS, files: files.filter(existsSync), problems: [] };
+  const loaded: LoadedSettings = { values: DEFAULT_SETTINGS, files: files.filter(existsSync), problems: [], holes: [] };
   for (const path of loaded.files) {
     const { applyFile } = await import('./file.ts');
-    const { values, problems } = applyFile(path, loaded.values, { mayRaiseCaps: path === userFile });
+    const { values, problems, holes } = applyFile(path, loaded.values, { mayRaiseCaps: path === userFile });
     loaded.values = values;
     loaded.problems.push(...problems);
+    loaded.holes.push(...holes);
   }
   return loaded;
 }

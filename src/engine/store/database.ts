@@ -1,7 +1,8 @@
 import Database from 'better-sqlite3';
-import { codeOf, messageOf } from '../errors.ts';
+import { codeOf } from '../errors.ts';
 import { refuseUnlessOurs } from './inspect.ts';
 import { APPLICATION_ID, MIGRATIONS } from './migrations.ts';
+import type { Statement } from './sql.ts';
 
 const BUSY_TIMEOUT_MS = 10_000;
 
@@ -52,7 +53,11 @@ export function openDatabase(path: string): Database.Database {
   }
 }
 
-/** SQLite's own messages do not name the file. */
-export function describeFailure(path: string, error: unknown): string {
-  return codeOf(error)?.startsWith('SQLITE') ? `${path}: ${messageOf(error)}` : messageOf(error);
+/** Runs all of the statements or none, and gives the rows of each. */
+export function runAll(database: Database.Database, statements: Statement[]): unknown[][] {
+  const prepared = statements.map(({ sql, values }) => ({ statement: database.prepare(sql), values }));
+  const all = database.transaction(() =>
+    prepared.map(({ statement, values }) => (statement.reader ? statement.all(values) : [statement.run(values)])),
+  );
+  return prepared.every(({ statement }) => statement.readonly) ? all.deferred() : all.immediate();
 }

@@ -74,7 +74,7 @@ export const MIGRATIONS: readonly string[] = [
      path TEXT NOT NULL,
      before TEXT,
      after TEXT,
-     unsure INTEGER NOT NULL
+     doubt TEXT NOT NULL
    ) STRICT;
    CREATE INDEX changes_by_turn ON changes (turn);
    CREATE TABLE checkpoints (

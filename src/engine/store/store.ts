@@ -4,29 +4,18 @@ import { type Feed, feed } from '../feeds/feed.ts';
 import { runFolder, STORE_FILE } from '../paths.ts';
 import { Thread } from '../thread.ts';
 import { Bells, type Topic } from './bells.ts';
-import { createOrInspect } from './inspect.ts';
 import type { Statement } from './sql.ts';
-
-export type StoreMethods = { transaction(statements: Statement[]): unknown[][] };
 
 /** The database. SQLite blocks, so it lives in a worker thread, which starts on first use. */
 export class Store {
   readonly path: string;
   readonly bells: Bells;
-  readonly #thread: Thread<StoreMethods>;
-  #isVetted = false;
+  readonly thread: Thread;
 
   constructor(agentDir: string) {
     this.path = join(agentDir, STORE_FILE);
     this.bells = new Bells(join(runFolder(agentDir), 'bells'));
-    this.#thread = new Thread('store-worker.cjs', () => this.vettedPath());
-  }
-
-  /** The path, once the file is known to be ours. */
-  vettedPath(): string {
-    if (!this.#isVetted || !existsSync(this.path)) createOrInspect(this.path);
-    this.#isVetted = true;
-    return this.path;
+    this.thread = new Thread(this.path);
   }
 
   async query<Row>(statement: Statement): Promise<Row[]> {
@@ -36,7 +25,7 @@ export class Store {
 
   /** Runs all of the statements or none, and gives the rows of each. */
   transaction(statements: Statement[]): Promise<unknown[][]> {
-    return this.#thread.call('transaction', statements);
+    return this.thread.call('transaction', statements);
   }
 
   /** Like `transaction`, and then tells whoever watches the topic, in any process. */
@@ -67,9 +56,5 @@ export class Store {
       if (existsSync(this.path)) void refresh();
       return { read: () => value, stop: this.bells.on(topic, refresh) };
     });
-  }
-
-  close(): Promise<void> {
-    return this.#thread.close();
   }
 }

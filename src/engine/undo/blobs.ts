@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { constants, lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { dirname } from 'node:path';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Database, Statement } from 'better-sqlite3';
+import { realPath } from '../folders.ts';
 import { IV_BYTES, seal, TAG_BYTES, unseal } from '../vault/cipher.ts';
 import { gitBlobs } from './git.ts';
 import { LARGEST_FILE } from './limits.ts';
@@ -17,8 +19,12 @@ export function lookAt(path: string): Stats | undefined {
   }
 }
 
+/** Once one of its folders has become a link, a path names some other file. */
+export const isBehindLink = (path: string): boolean => realPath(dirname(path)) !== dirname(path);
+
 /** Copies of files. They are encrypted, because a project's files hold secrets and a copy must be exact. */
 export class Blobs {
+  readonly #database: Database;
   readonly #key: Buffer;
   /** Copies made with a key that has since been lost are made again. */
   readonly #keyName: string;
@@ -27,6 +33,7 @@ export class Blobs {
   readonly #select: Statement<[string, string], Buffer>;
 
   constructor(database: Database, key: Buffer) {
+    this.#database = database;
     this.#key = key;
     this.#keyName = createHash('sha256').update(key).digest('hex').slice(0, 8);
     this.#touch = database.prepare('UPDATE blobs SET used_at = ? WHERE hash = ? AND key = ?');
@@ -36,9 +43,13 @@ export class Blobs {
       .pluck();
   }
 
+  together(work: () => void): void {
+    this.#database.transaction(work).immediate();
+  }
+
   put(bytes: Buffer): string {
     const hash = createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-    if (this.#touch.run(Date.now(), hash, this.#keyName).changes === 0) {
+    if (!this.#renew(hash)) {
       const { iv, tag, ciphertext } = seal(this.#key, deflateRawSync(bytes, { level: 1 }));
       this.#insert.run(hash, this.#keyName, Date.now(), Buffer.concat([iv, tag, ciphertext]));
     }
@@ -56,6 +67,19 @@ export class Blobs {
       return undefined;
     }
     return { hash: this.put(bytes), mode: stats.mode, size: bytes.length };
+  }
+
+  /** Copies those that only the project's repository has, in case it is thrown away. */
+  async keep(hashes: string[], root: string): Promise<void> {
+    const borrowed = await gitBlobs(
+      root,
+      hashes.filter((hash) => !this.#renew(hash)),
+    );
+    if (borrowed.size) this.together(() => borrowed.forEach(this.put, this));
+  }
+
+  #renew(hash: string): boolean {
+    return this.#touch.run(Date.now(), hash, this.#keyName).changes > 0;
   }
 
   /** Those that can be had, from the copies or else from the project's repository. */

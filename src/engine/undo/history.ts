@@ -1,20 +1,20 @@
 import type { Database } from 'better-sqlite3';
-import type { Change, Checkpoint, Turn, TurnInfo } from './types.ts';
+import type { Change, Checkpoint, Doubt, Turn, TurnInfo } from './types.ts';
 
 interface ChangeRow {
   path: string;
   agent: string;
   before: string | null;
   after: string | null;
-  unsure: number;
+  doubt: Doubt;
 }
 
-const changeOf = ({ path, agent, before, after, unsure }: ChangeRow): Change => ({
+const changeOf = ({ path, agent, before, after, doubt }: ChangeRow): Change => ({
   path,
   agent,
   before: JSON.parse(before ?? 'null'),
   after: JSON.parse(after ?? 'null'),
-  unsure: unsure === 1,
+  doubt,
 });
 
 /** The tables of turns, their changes and checkpoints. */
@@ -65,13 +65,13 @@ export class History {
   record(
     project: string,
     kind: Turn['kind'],
-    info: TurnInfo,
+    info: TurnInfo & { at?: number },
     changes: Change[],
     reverts: number | null = null,
   ): number {
-    const { session, entry, agent, task } = info;
+    const { session, entry, agent, task, at = Date.now() } = info;
     const insert = this.#database.prepare(
-      'INSERT INTO changes (turn, agent, path, before, after, unsure) VALUES (?, ?, ?, ?, ?, ?)',
+      'INSERT INTO changes (turn, agent, path, before, after, doubt) VALUES (?, ?, ?, ?, ?, ?)',
     );
     const add = this.#database.transaction(() => {
       const same =
@@ -79,10 +79,9 @@ export class History {
       const created = `INSERT INTO turns (project, kind, session, entry, agent, task, at, reverts)
                        VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`;
       const [open] = kind === 'work' && entry ? this.#all<Turn>(same, project, session, entry) : [];
-      const { id } =
-        open ?? (this.#all(created, project, kind, session, entry, agent, task, Date.now(), reverts)[0] as Turn);
-      for (const { agent, path, before, after, unsure } of changes) {
-        insert.run(id, agent, path, before && JSON.stringify(before), after && JSON.stringify(after), Number(unsure));
+      const { id } = open ?? (this.#all(created, project, kind, session, entry, agent, task, at, reverts)[0] as Turn);
+      for (const { agent, path, before, after, doubt } of changes) {
+        insert.run(id, agent, path, before && JSON.stringify(before), after && JSON.stringify(after), doubt);
       }
       return id;
     });

@@ -1,9 +1,10 @@
 import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { isInside, realPath } from '../folders.ts';
-import { type Blobs, isLink, lookAt } from './blobs.ts';
+import { isInside } from '../folders.ts';
+import { type Blobs, isBehindLink, isLink, lookAt } from './blobs.ts';
 import { git } from './git.ts';
+import { CLOCK_SLACK_MS } from './listing.ts';
 import { type Change, type FilePlan, isSame, type Version } from './types.ts';
 
 /** One file's changes, with each run of them that nobody came between as one. */
@@ -12,7 +13,7 @@ export function joined(changes: Change[]): Change[] {
   for (const change of changes) {
     const last = runs.at(-1);
     if (last && isSame(last.after, change.before))
-      Object.assign(last, { after: change.after, unsure: last.unsure && change.unsure });
+      Object.assign(last, { after: change.after, doubt: last.doubt && change.doubt });
     else runs.push({ ...change });
   }
   return runs.filter(({ before, after }) => !isSame(before, after));
@@ -48,11 +49,11 @@ async function merged(
 async function planFile(path: string, changes: Change[], blobs: Blobs, root: string): Promise<FilePlan | undefined> {
   const runs = joined(changes);
   if (!runs[0]) return undefined;
-  const stats = lookAt(path);
+  const stats = isBehindLink(path) ? undefined : lookAt(path);
   // A folder in the way is emptied by the same undo, or else the write fails and says so.
-  const now = stats?.isDirectory() ? null : blobs.capture(path, stats);
-  const unsure = runs.some((run) => run.unsure);
-  const conflict: FilePlan = { path, outcome: 'conflict', now: now ?? null, next: runs[0].before, unsure };
+  const now = !stats || stats.isDirectory() ? null : blobs.capture(path, stats);
+  const doubt = runs.find((run) => run.doubt)?.doubt ?? '';
+  const conflict: FilePlan = { path, outcome: 'conflict', now: now ?? null, next: runs[0].before, doubt };
   if (now === undefined) return conflict;
   let next = now;
   let isMerged = runs.length > 1;
@@ -67,7 +68,7 @@ async function planFile(path: string, changes: Change[], blobs: Blobs, root: str
   }
   return isSame(now, next)
     ? undefined
-    : { path, outcome: !next ? 'delete' : isMerged ? 'merge' : 'restore', now, next, unsure };
+    : { path, outcome: !next ? 'delete' : isMerged ? 'merge' : 'restore', now, next, doubt };
 }
 
 /** What taking the changes back would do to each file as it is now. It changes no file. */
@@ -80,20 +81,23 @@ export async function planReversal(changes: Change[], blobs: Blobs, root: string
   return plans.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function removeEmptyFolders(folder: string, root: string): void {
+function removeNewEmptyFolders(folder: string, root: string, since: number): void {
+  const isNew = (path: string): boolean => (lookAt(path)?.birthtimeMs ?? 0) >= since - CLOCK_SLACK_MS;
   try {
-    for (let empty = folder; empty !== root && isInside(empty, root); empty = dirname(empty)) rmdirSync(empty);
+    for (let empty = folder; empty !== root && isInside(empty, root) && isNew(empty); empty = dirname(empty))
+      rmdirSync(empty);
   } catch {
     // The first that holds something ends it.
   }
 }
 
-export function putBack({ path, now, next }: FilePlan, bytes: Buffer, root: string): void {
-  if (realPath(dirname(path)) !== dirname(path)) throw new Error('one of its folders has become a link');
-  // A plain file is written in place, which keeps its owner and its other names.
-  if (now && (!next || isLink(now) || isLink(next) || !(now.mode & 0o200))) rmSync(path);
+/** `since` is when what is being taken back began. */
+export function putBack({ path, now, next }: FilePlan, bytes: Buffer, root: string, since: number): void {
+  if (isBehindLink(path)) throw new Error('one of its folders has become a link');
+  // A plain file is written in place, which keeps its owner. With a second name, that would change another file too.
+  if (now && (!next || isLink(now) || isLink(next) || !(now.mode & 0o200) || lookAt(path)?.nlink !== 1)) rmSync(path);
   if (!next) {
-    removeEmptyFolders(dirname(path), root);
+    removeNewEmptyFolders(dirname(path), root, since);
     return;
   }
   mkdirSync(dirname(path), { recursive: true });

@@ -2,10 +2,18 @@ import { existsSync } from 'node:fs';
 import type { Engine } from '../engine.ts';
 import { shortPath } from '../folders.ts';
 import { counted } from '../text/units.ts';
-import { type FilePlan, isPossible, type Target, type TurnInfo } from './types.ts';
-import type { Applied } from './worker.ts';
+import type { Applied } from './types.ts';
+import { type FilePlan, isChosenAtFirst, type Target, type TurnInfo } from './types.ts';
 
 const MOST_NAMED = 20;
+
+const NOTES: Record<string, string> = {
+  conflict: 'changed since, in the same lines',
+  lost: 'its earlier content is no longer in git',
+  agent: "may be another agent's",
+  person: 'changed during a long command; yours?',
+  older: 'was there, but ignored',
+};
 
 export interface FileOutcome {
   path: string;
@@ -44,9 +52,8 @@ export interface Place {
 }
 
 function outcomeOf(file: FilePlan & Partial<Applied>, root: string): FileOutcome {
-  const { path, outcome, now, next, unsure, done = isPossible(file) && !unsure, error } = file;
-  const notes = { conflict: 'changed since, in the same lines', lost: 'its earlier content is no longer in git' };
-  const note = error ?? notes[outcome as keyof typeof notes] ?? (unsure ? "may be another agent's" : '');
+  const { path, outcome, now, next, doubt, done = isChosenAtFirst(file), error } = file;
+  const note = error ?? NOTES[outcome] ?? NOTES[doubt] ?? '';
   return { path: shortPath(path, root), outcome, chosen: done, note, now: now?.hash ?? '', next: next?.hash ?? '' };
 }
 
@@ -55,7 +62,9 @@ export function describeRewind({ files, preview, conversation, task }: Rewind): 
     ? { restore: 'Would restore', merge: 'Would merge', delete: 'Would delete' }
     : { restore: 'Restored', merge: 'Merged', delete: 'Deleted' };
   const line = ({ path, outcome, chosen, note }: FileOutcome): string =>
-    chosen ? `${verbs[outcome as keyof typeof verbs]} ${path}` : `Kept ${path}${note && `: ${note}`}`;
+    chosen
+      ? `${verbs[outcome as keyof typeof verbs]} ${path}${preview && note ? ` (${note})` : ''}`
+      : `Kept ${path}${note && `: ${note}`}`;
   const named = files.toSorted((a, b) => Number(a.chosen) - Number(b.chosen)).slice(0, MOST_NAMED);
   return [
     ...(files.length ? named.map(line) : [`No file needed changing for "${task}".`]),

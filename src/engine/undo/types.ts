@@ -28,13 +28,18 @@ export interface Turn extends TurnInfo {
   reverted: 0 | 1;
 }
 
+/**
+ * Why a change may not be the turn's: another agent's command ran at the same time, the command ran long enough
+ * for the person to have saved the file, or the file is older than the checkpoint that lacks it.
+ */
+export type Doubt = '' | 'agent' | 'person' | 'older';
+
 export interface Change {
   path: string;
   agent: string;
   before: Version | null;
   after: Version | null;
-  /** Another agent's command ran at the same time, and either could have made it. */
-  unsure: boolean;
+  doubt: Doubt;
 }
 
 /** What putting one file back would do. */
@@ -44,11 +49,15 @@ export interface FilePlan {
   now: Version | null;
   /** For a conflict, what it was to have been. */
   next: Version | null;
-  unsure: boolean;
+  doubt: Doubt;
 }
+
+export type Applied = FilePlan & { done: boolean; error?: string };
 
 export const isPossible = ({ outcome }: Pick<FilePlan, 'outcome'>): boolean =>
   outcome !== 'conflict' && outcome !== 'lost';
+
+export const isChosenAtFirst = (file: FilePlan): boolean => isPossible(file) && ['', 'person'].includes(file.doubt);
 
 export interface Checkpoint {
   id: number;

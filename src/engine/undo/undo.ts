@@ -4,9 +4,8 @@ import { messageOf } from '../errors.ts';
 import type { Feed } from '../feeds/feed.ts';
 import { shortPath } from '../folders.ts';
 import { oneLine } from '../text/escapes.ts';
-import { Thread } from '../thread.ts';
-import type { Change, Checkpoint, Target, TurnInfo } from './types.ts';
-import type { Applied, UndoMethods } from './worker.ts';
+import type { Thread } from '../thread.ts';
+import type { Applied, Change, Checkpoint, Target, TurnInfo } from './types.ts';
 
 const LONGEST_TASK = 200;
 const LISTED_TURNS = 50;
@@ -49,36 +48,40 @@ function productOf({ path, agent, before, after }: Change, root: string): WorkPr
   };
 }
 
-/** Records what each call does to files, and takes it back. The work is done in a thread of its own. */
+/** Records what each call does to files, and takes it back. The work is `recorder.ts`'s, in the store's thread. */
 export class Undo {
-  readonly thread: Thread<UndoMethods>;
+  readonly thread: Thread;
   readonly #engine: Engine;
   readonly #told = new Set<string>();
-  #watching = 0;
+  readonly #prepared = new Set<string>();
   #prunedOn = '';
 
   constructor(engine: Engine) {
     this.#engine = engine;
-    this.thread = new Thread('undo-worker.cjs', () => engine.store.vettedPath());
-    this.thread.isNeeded = () => this.#watching > 0;
+    this.thread = engine.store.thread;
+  }
+
+  /** Takes a project's first look, which is the slow one, in the background. Without `copies` it reads no file. */
+  prepare(root: string, copies: boolean): void {
+    if (this.#prepared.has(root)) return;
+    if (copies) this.#prepared.add(root);
+    this.thread.call('prepare', { root, copies }).catch(() => {});
   }
 
   /** Takes the look before a call. If that fails the call still runs, and the person is told that it is not covered. */
   async watch(agent: Agent, subject: { path: string } | { text: string }): Promise<Watch | undefined> {
     const { root } = agent;
-    const [project, turn] = [this.#engine.root, this.#fit(agent.turn)];
+    const [project, turn] = [this.#engine.root, { ...this.#fit(agent.turn), at: Date.now() }];
     const id = await this.thread
       .call('open', { ...subject, agent: agent.name, root })
       .catch((error) => this.#tell(root, error));
     if (id === undefined) return undefined;
-    this.#watching++;
     return {
       end: () =>
         void this.thread
           .call('close', { id, project, turn })
           .then((changed) => changed && this.#changed())
-          .catch((error) => this.#tell(root, error))
-          .finally(() => this.#watching--),
+          .catch((error) => this.#tell(root, error)),
     };
   }
 

@@ -1,8 +1,9 @@
 import { basename } from 'node:path';
 import type { Blobs } from './blobs.ts';
 import type { History } from './history.ts';
-import { CLOCK_SLACK_MS, type Snapshot } from './scanner.ts';
-import { type Change, isSame, type Version } from './types.ts';
+import { CLOCK_SLACK_MS } from './listing.ts';
+import type { Snapshot } from './scanner.ts';
+import { type Change, type Doubt, isSame, type Version } from './types.ts';
 
 /** A call that may change files: one known file, or anything, going by `text`, its command or input. */
 export type Subject = { agent: string; root: string } & ({ path: string } | { text: string });
@@ -15,6 +16,8 @@ interface Open {
   /** Other agents' calls that ran at the same time. */
   beside: Open[];
 }
+
+const LONG_CALL_MS = 3000;
 
 type Difference = Pick<Change, 'path' | 'before' | 'after'>;
 
@@ -34,7 +37,7 @@ function differences(before: Snapshot, after: Snapshot, openedAt: number): Diffe
     }
     // An old file that has only come into view, as when it is no longer ignored, must never be deleted by an undo.
     inodes ??= new Set(Array.from(before.values(), ({ version, ino }) => (version ? ino : -1)));
-    if (seen.bornMs >= openedAt - CLOCK_SLACK_MS || inodes.has(seen.ino))
+    if (seen.bornAt >= openedAt - CLOCK_SLACK_MS || inodes.has(seen.ino))
       found.push({ path, before: null, after: seen.version });
   }
   for (const [path, { version }] of before)
@@ -77,6 +80,8 @@ export class Watches {
     [watch.before, watch.beside] = [undefined, []];
     if (found.length === 0) return [];
 
+    const isLong = Date.now() - watch.openedAt > LONG_CALL_MS;
+    const doubt: Doubt = running.some((other) => 'text' in other.subject) ? 'agent' : isLong ? 'person' : '';
     const meanwhile = Map.groupBy(this.#history.changesAfter(watch.lastChange), ({ path }) => path);
     return found.flatMap(({ path, before, after }) => {
       for (const other of meanwhile.get(path) ?? []) {
@@ -85,8 +90,7 @@ export class Watches {
       }
       const isTheirs = !names(watch, path) && running.some((other) => names(other, path));
       if (isTheirs || isSame(before, after)) return [];
-      const unsure = !names(watch, path) && running.some((other) => 'text' in other.subject);
-      return { path, agent: subject.agent, before, after, unsure };
+      return { path, agent: subject.agent, before, after, doubt: names(watch, path) ? '' : doubt };
     });
   }
 

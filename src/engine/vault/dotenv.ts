@@ -33,7 +33,9 @@ export function parseDotenv(source: string): Map<string, string> {
     const value = quoted ? take(quoted)?.[1] : (take(BARE)?.[1] ?? '');
     if (value === undefined) throw fault(`opens a quote for ${name} and never closes it`);
     if (quoted && !take(BLANK)) throw fault(`has more text after the closing quote of ${name}`);
-    values.set(name, quote === '"' ? value.replace(/\\(.)/g, (all, letter) => ESCAPES[letter] ?? all) : value);
+    const expand = (all: string, escaped?: string, earlier?: string): string =>
+      (earlier ? values.get(earlier) : quote === '"' ? ESCAPES[escaped ?? ''] : undefined) ?? all;
+    values.set(name, quote === "'" ? value : value.replace(/\\(.)|\$\{(\w+)\}/g, expand));
   }
   return values;
 }

@@ -8,7 +8,16 @@ interface Needle {
   replacement: Buffer;
 }
 
+interface Redacted {
+  safe: Buffer;
+  /** An end that more bytes could turn into a secret. */
+  held?: Buffer;
+  count?: number;
+}
+
 const WIDEST_WINDOW = 32;
+const ESCAPE = 0x1b;
+const STYLE = /\x1b\[[\d;:]*[mK]/g;
 
 const pairAt = (bytes: Buffer, end: number): number => ((bytes[end - 1] as number) << 8) | (bytes[end] as number);
 
@@ -67,8 +76,15 @@ export class Redactor {
     return (Array.isArray(data) ? after.map(([, value]) => value) : Object.fromEntries(kept)) as Data;
   }
 
-  bytes(bytes: Buffer, unfinished: boolean): { safe: Buffer; held?: Buffer } {
+  bytes(bytes: Buffer, unfinished: boolean): Redacted {
     if (this.#longest === 0) return { safe: bytes };
+    // `grep --color` puts its colours in the middle of what it finds. Such output loses them, rather than the secret.
+    const plain = bytes.includes(ESCAPE) && Buffer.from(bytes.toString('latin1').replace(STYLE, ''), 'latin1');
+    const [asItIs, unstyled] = [this.#scan(bytes, unfinished), plain && this.#scan(plain, unfinished)];
+    return unstyled && (unstyled.count ?? 0) > (asItIs.count ?? 0) ? unstyled : asItIs;
+  }
+
+  #scan(bytes: Buffer, unfinished: boolean): Redacted {
     const [window, skips] = [this.#window, this.#skips];
     const parts: Buffer[] = [];
     let from = 0;
@@ -91,7 +107,11 @@ export class Redactor {
     }
     if (from === 0 && hold === bytes.length) return { safe: bytes };
     const rest = bytes.subarray(from, hold);
-    return { safe: parts.length ? Buffer.concat([...parts, rest]) : rest, held: bytes.subarray(hold) };
+    return {
+      safe: parts.length ? Buffer.concat([...parts, rest]) : rest,
+      held: bytes.subarray(hold),
+      count: parts.length / 2,
+    };
   }
 
   /** Where the bytes end in the beginning of a value; their length if they do not. */

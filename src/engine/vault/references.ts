@@ -6,6 +6,8 @@ const PREFIX = 'PI_SECRET_';
 const IN_COMMAND = /\bPI_SECRET_\w+/g;
 const IN_TEXT = /\$\{(PI_SECRET_\w+)\}|\$(PI_SECRET_\w+)/g;
 
+const NOT_EXPANDED = /'[^']*'|\\\$/g;
+
 const variableOf = (name: string): string => PREFIX + name.replace(/\W/g, '_');
 
 /** What a command, or a tool's argument, says in a secret's place. */
@@ -16,7 +18,7 @@ export function variablesIn(command: string, vault: Vault): Record<string, strin
   const named = new Set(command.match(IN_COMMAND));
   if (named.size === 0) return {};
   const all = new Map(Array.from(vault.read(), ([name, value]) => [variableOf(name), value]));
-  for (const [, braced, bare] of command.matchAll(IN_TEXT)) {
+  for (const [, braced, bare] of command.replace(NOT_EXPANDED, '').matchAll(IN_TEXT)) {
     const variable = braced ?? bare ?? '';
     if (!all.has(variable)) throw new Error(`The vault has no secret for $${variable}. vault_list names those it has.`);
   }
@@ -33,8 +35,11 @@ export function fillReferences<Data>(input: Data, variables: Record<string, stri
 }
 
 /** For a call that cannot have its placeholders put back, because where they would land is not known. */
-export function refusePlaceholders(text: string): void {
-  const [found] = text.matchAll(PLACEHOLDER);
+export function refusePlaceholders(text: string, secrets: Secrets): void {
+  // One in capitals may be of a secret that has since been deleted. `[redacted:email]` is just text.
+  const found = [...text.matchAll(PLACEHOLDER)].find(
+    ([, label = '']) => !/[a-z]/.test(label) || secrets.valuesOf(label).length,
+  );
   if (!found) return;
   throw new Error(
     `${found[0]} only stands for a secret, and must not be written anywhere. In a command, ${referenceTo(found[1]?.split(':')[0] ?? '')} gives a vault secret's real value. To keep a secret that a file already has, use the edit tool.`,
@@ -46,7 +51,7 @@ export function restorePlaceholders(text: string, file: Buffer, secrets: Secrets
   return text.replace(PLACEHOLDER, (found, label: string) => {
     const values = secrets.valuesOf(label).filter((value) => file.includes(value));
     if (values.length > 1) throw new Error(`${found} stands for more than one value in this file. Edit around it.`);
-    if (!values[0] && !file.includes(found)) refusePlaceholders(found);
+    if (!values[0] && !file.includes(found)) refusePlaceholders(found, secrets);
     return values[0] ?? found;
   });
 }

@@ -77,9 +77,10 @@ export class Secrets {
   #load(): void {
     try {
       this.learn(KEY_VARIABLE, this.#vault.key()?.toString('hex') ?? '');
-      for (const [name, value] of this.#vault.read()) this.learn(name, value);
+      for (const [name, value] of this.#vault.salvage()) this.learn(name, value);
+      this.#vault.read();
     } catch (error) {
-      this.#warn(`${messageOf(error)} Until it opens, its secrets cannot be redacted.`);
+      this.#warn(`${messageOf(error)} A secret that cannot be read cannot be redacted.`);
     }
     for (const [name, value = ''] of Object.entries(process.env))
       if (PROVIDER_VARIABLE.test(name)) this.learn(name, value);

@@ -61,6 +61,12 @@ export class Vault {
     return this.#open(this.#load());
   }
 
+  /** The secrets that open, even if others are damaged. */
+  salvage(): [string, string][] {
+    const [key, { entries }] = [this.key(), this.#load()];
+    return Object.entries(entries).map(([name, entry]) => [name, (key && opened(key, entry)) ?? '']);
+  }
+
   get(name: string): string {
     const secrets = this.read();
     const value = secrets.get(name);

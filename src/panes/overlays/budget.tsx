@@ -26,7 +26,7 @@ function Report({ status }: { status: ResultOf<'budget_status'> }): ReactNode {
     const filled = Math.min(BAR_CELLS, Math.ceil(share * BAR_CELLS));
     return theme.fg(role, '━'.repeat(filled)) + theme.fg('borderMuted', '─'.repeat(BAR_CELLS - filled));
   };
-  const row = (label: string, text: string): string => theme.fg('muted', label.padEnd(13)) + text;
+  const row = (label: string, text: string): string => theme.fg('muted', label.padEnd(14)) + text;
   const caps = status.caps.map(({ scope, used, limit, text }) => {
     const share = limit ? used / limit : 1;
     return row(

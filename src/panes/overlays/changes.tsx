@@ -32,16 +32,15 @@ function Changes(): ReactNode {
   const selected = found < 0 ? 1 : found;
   const { turn, file = turn?.files[0] } = rows[selected] ?? {};
   useHandler({
-    bindings:
-      turn && !turn.undone
-        ? [
-            {
-              keys: ['u'],
-              hint: 'undo this turn',
-              run: () => screen.open(rewindOverlay('Undo', 'undo', { id: turn.id })),
-            },
-          ]
-        : [],
+    bindings: turn
+      ? [
+          {
+            keys: ['u'],
+            hint: 'undo this turn',
+            run: () => screen.open(rewindOverlay('Undo', 'undo', { id: turn.id })),
+          },
+        ]
+      : [],
   });
 
   const name = ({ turn, file }: Row): string => {

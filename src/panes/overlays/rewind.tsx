@@ -71,12 +71,13 @@ function Choosing({ plan, action, input }: Omit<RewindProps, 'title'> & { plan: 
       <Lines
         lines={[`${plan.agent && theme.bold(`${oneLine(plan.agent)} `)}${theme.fg('muted', oneLine(plan.task))}`]}
       />
-      <Room height={height - 1}>
+      <Room height={height - 2}>
         <WithDiff rows={Math.max(1, files.length)} shown={current && { before: current.now, after: current.next }}>
           {files.length === 0 && <Empty>The files are as they were already.</Empty>}
           <Table rows={files} columns={columns} selected={selected} onSelect={select} rowsOnly />
         </WithDiff>
       </Room>
+      <Empty>Not covered: ignored files, files over 10 MiB, and background processes.</Empty>
     </>
   );
 }

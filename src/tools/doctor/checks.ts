@@ -109,7 +109,7 @@ const CHECKS: Record<string, Check> = {
     );
   },
 
-  git: program(['git'], 'agents cannot use repositories, and undo cannot follow commands', { apt: 'git', brew: 'git' }),
+  git: program(['git'], 'agents cannot use repositories, and undo cannot merge', { apt: 'git', brew: 'git' }),
   ripgrep: program(['rg'], 'Pi downloads it when online', { apt: 'ripgrep', brew: 'ripgrep' }),
   fd: program(['fd', 'fdfind'], 'Pi downloads it when online', { apt: 'fd-find', brew: 'fd' }),
 

@@ -35,7 +35,6 @@ export const undo = action({
       ? latest(call, ['work', 'restore'])
       : call.engine.undo.thread.call('turn', id));
     if (!turn) throw new Error('There is nothing to undo. /changes lists every turn that changed a file.');
-    if (turn.reverted) throw new Error(`Turn ${turn.id} has been undone already.`);
     const subject = { target: { turn: turn.id }, task: turn.task, agent: turn.agent, place: { entry: turn.entry } };
     return rewind(call.engine, subject, doneBy(call, turn.task), choices);
   },

@@ -43,7 +43,7 @@ const document = fc
   .array(fc.tuple(piece, fc.constantFrom('\n', '\n\n', '\n\n', '\n\n\n', '\n \n')), { maxLength: 14, size: 'max' })
   .map((parts) => parts.flat().join(''));
 
-test('Markdown drawn as it grows has the same rows as Markdown drawn at once', () => {
+test('Markdown drawn as it grows has the same rows as Markdown drawn at once', async () => {
   const theme = getMarkdownTheme();
   // Code that is still open is coloured from its last sure line, which the next test covers.
   const uncoloured = { ...theme, highlightCode: (code) => code.split('\n') };
@@ -57,7 +57,7 @@ test('Markdown drawn as it grows has the same rows as Markdown drawn at once', (
     }
     assert.deepEqual(growing.render(25), new Markdown(text.trim(), 1, 0, uncoloured).render(25));
   });
-  fc.assert(property, { ...SEEDED, numRuns: 1500 });
+  await fc.assert(property, { ...SEEDED, numRuns: 1500 });
 });
 
 test('growing code keeps its text and the colour of open comments, and ends up coloured as by Pi', () => {
@@ -93,7 +93,7 @@ test('the work for a frame does not grow with what is already settled', () => {
   assert.ok(coloured < 3 * text.length, `${coloured} characters were coloured for ${text.length}`);
 });
 
-test('event lines are the same however the stream is cut', () => {
+test('event lines are the same however the stream is cut', async () => {
   const stream = fc
     .array(fc.constantFrom('data: é', '漢', '🚀', '\n', '\r', '\r\n', ':'))
     .map((parts) => parts.join(''));
@@ -106,7 +106,7 @@ test('event lines are the same however the stream is cut', () => {
     const expected = text.split(/\r\n|\r|\n/);
     assert.deepEqual(lines, expected.at(-1) ? expected : expected.slice(0, -1));
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test('the lazy emoji pattern agrees with the full one', () => {

@@ -13,7 +13,7 @@ const run = fc.tuple(
   fc.constantFrom(1, 3, 1000, 300_000),
 );
 
-test('however output is cut, the file has all of it, memory its end, and the counts are right', (t) => {
+test('however output is cut, the file has all of it, memory its end, and the counts are right', async (t) => {
   const folder = scratch(t);
   let number = 0;
   const property = fc.property(fc.array(run, { maxLength: 5 }), fc.array(fc.nat()), (runs, places) => {
@@ -29,10 +29,10 @@ test('however output is cut, the file has all of it, memory its end, and the cou
     assert.ok(text.endsWith(tail.text) && tail.from <= Math.max(0, bytes.length - 2 * MiB + 3));
     assert.ok(readFileSync(log.spill().path).equals(bytes));
   });
-  fc.assert(property, { ...SEEDED, numRuns: 40 });
+  await fc.assert(property, { ...SEEDED, numRuns: 40 });
 });
 
-test('a reader that resumes from its cursor gets each character once, and whole', (t) => {
+test('a reader that resumes from its cursor gets each character once, and whole', async (t) => {
   const path = join(scratch(t), 'log');
   const property = fc.property(fc.string({ unit: 'grapheme' }), fc.array(fc.nat()), (text, places) => {
     const log = new OutputLog(path, MiB);
@@ -44,7 +44,7 @@ test('a reader that resumes from its cursor gets each character once, and whole'
     }
     assert.equal(read, text);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test('a log that cannot be written says why, and keeps its end', (t) => {

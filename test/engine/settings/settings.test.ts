@@ -88,7 +88,7 @@ test('saving keeps comments, line endings and a link', (t) => {
   assert.ok(lstatSync(link).isSymbolicLink());
 });
 
-test('no text makes loading throw, or gives settings of another shape', (t) => {
+test('no text makes loading throw, or gives settings of another shape', async (t) => {
   const path = fileWith(t, '');
   const token = fc.constantFrom(
     'theme',
@@ -119,5 +119,5 @@ test('no text makes loading throw, or gives settings of another shape', (t) => {
       [Object.keys(DEFAULT_SETTINGS), 'string', true],
     );
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });

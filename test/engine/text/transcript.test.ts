@@ -63,7 +63,7 @@ test('colour carries over lines, and memory stays bounded', () => {
   assert.ok(transcript.forgotten < 1000);
 });
 
-test('fitting gives exactly the width, and wrapping loses nothing', () => {
+test('fitting gives exactly the width, and wrapping loses nothing', async () => {
   const property = fc.property(styledLine, fc.integer({ min: 2, max: 30 }), (line, width) => {
     assert.equal(visibleWidth(fit(line, width)), width);
     const rows = wrapLine(line, width);
@@ -71,10 +71,10 @@ test('fitting gives exactly the width, and wrapping loses nothing', () => {
     assert.equal(rows.map(plainText).join(''), plainText(line));
     assert.deepEqual(parseLine(lineOf(parseLine(line))), parseLine(line));
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
-test('any text at all comes out free of controls', () => {
+test('any text at all comes out free of controls', async () => {
   const text = fc.string({
     unit: fc.oneof(fc.constantFrom(...'\x1b[];?_P\\\x07\x9b\r0m8'), fc.string({ unit: 'binary', maxLength: 1 })),
     size: 'medium',
@@ -82,5 +82,5 @@ test('any text at all comes out free of controls', () => {
   const property = fc.property(text, (hostile) => {
     assert.doesNotMatch(plainText(hostile) + visibleLines(hostile).join(''), /[\x00-\x08\x0b-\x1f\x7f-\x9f]/);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });

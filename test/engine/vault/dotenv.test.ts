@@ -24,6 +24,12 @@ test('a .env file is read as people write it', () => {
   for (const [text, value] of Object.entries(cases)) assert.deepEqual([...parseDotenv(text)], [['A', value]], text);
 });
 
+test('earlier values are expanded, except in single quotes', () => {
+  const earlier = ['$', '{A}'].join('');
+  const values = parseDotenv(`A=1\nB=x${earlier}\nC="${earlier}"\nD='${earlier}'\nE="\\${earlier}"`);
+  assert.deepEqual([...values.values()], ['1', 'x1', '1', earlier, earlier]);
+});
+
 test('a line that cannot be read is named, and never quoted', () => {
   for (const text of ['hunter2', 'B="hunter2', 'B="hunter2"x', '1B=hunter2', '=hunter2']) {
     assert.throws(
@@ -33,9 +39,9 @@ test('a line that cannot be read is named, and never quoted', () => {
   }
 });
 
-test('any quoted value comes back as it was, and any text gives values or a line number', () => {
+test('any quoted value comes back as it was, and any text gives values or a line number', async () => {
   const unit = fc.constantFrom(...'aZ1 \t\n#=$"\'`\\:é\u2028');
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit }), (text) => {
       assert.equal(parseDotenv(`A="${text.replace(/["\\]/g, '\\$&')}"\nB=1`).get('A'), text);
       try {

@@ -7,9 +7,9 @@ import { SEEDED } from '../../support/generators.ts';
 
 const word = (minLength, maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', 'é'), minLength, maxLength });
 
-test('a stream is redacted as the whole text would be, however it is cut', () => {
+test('a stream is redacted as the whole text would be, however it is cut', async () => {
   const secrets = fc.uniqueArray(word(2, 40), { minLength: 1, maxLength: 5 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       secrets,
       fc.array(fc.oneof(word(0, 9), fc.nat())),
@@ -53,9 +53,10 @@ test('data is redacted at any depth, and left as it is where it has no secret', 
 
 test('settings are harmless, and what could be a secret is not', () => {
   const harmless = `DEBUG=true PORT=3000 NODE_ENV=development DB_PASSWORD=postgres HOST=127.0.0.1 REGION=eu-west-1 TZ=Europe/Berlin
-    LANG=en_US.UTF-8 AUTH_URL=http://localhost:3000/api/v1 DIR=/var/lib/app FROM=noreply@example.com DB=db.example.com:5432 TIMEOUT=86400000`;
+    LANG=en_US.UTF-8 AUTH_URL=http://localhost:3000/api/v1 DIR=/var/lib/app FROM=noreply@example.com DB=db.example.com:5432 TIMEOUT=86400000
+    APP_NAME=my-shop-api DB_USER=shop_user MODEL=gpt-4o-mini UPLOAD_DIR=public/uploads MQ=RabbitMQ CORS=http://a.test,http://localhost:5173 X_API_KEY=not-needed`;
   const secret = `A=hunter2abc PIN_PASSWORD=12345678 X=planted-secret-value DATABASE_URL=postgres://app:s3cretpw@db/app
-    HOOK=https://example.com/api/webhooks/1234567890/aBcD U=https://example.com/?k=abc API_KEY=abcdefghijkl P=/aB3dE/fG4hI+jK`;
+    HOOK=https://example.com/api/webhooks/1234567890/aBcD U=https://example.com/?k=abc API_KEY=abcdefghijkl P=/aB3dE/fG4hI+jK DB_NAME=x7Kq92mPz1 DATABASE=postgres://app:horse@db/app`;
   const wrong = (pairs, expected) =>
     pairs.split(/\s+/).filter((pair) => isHarmless(...pair.split(/=(.*)/)) !== expected);
   assert.deepEqual([wrong(harmless, true), wrong(secret, false)], [[], []]);

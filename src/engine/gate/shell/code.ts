@@ -1,3 +1,4 @@
+import { expandHome } from '../../folders.ts';
 import { type Call, type Risk, unknowable } from './inquiry.ts';
 import { Options } from './options.ts';
 import { names, table } from './table.ts';
@@ -55,11 +56,19 @@ export function riskOfRunning({ kind, origin, source }: Unknown): Risk | undefin
   return unknowable(`What it runs is only known once ${source} has been worked out.`);
 }
 
-/** Other languages are not judged, so only code from outside is a risk. */
+/** Other languages are not followed, but code from outside is a risk whatever it does. */
 export function riskOfInterpreting(code: string, input = ''): Risk | undefined {
   const evaluates = /(?<![.\w])(exec|eval)\s*\(/.test(code);
   const outside = [code, evaluates ? input : '']
     .map(leadingUnknown)
     .find((piece) => piece?.kind === 'download' || piece?.kind === 'decoded');
   return outside && riskOfRunning(outside);
+}
+
+const DELETION =
+  /\b(?:os\.(?:remove|unlink)|rmtree|(?:rm|unlink)Sync|fs\.(?:rm|unlink)|rm_rf|File\.delete)\(\s*(os\.path\.expanduser\()?(['"])([^'"\n-][^'"\n]*)\2\s*[,)]/g;
+
+/** The paths that code deletes by their literal names, which is how a model usually writes it. */
+export function deletedBy(code: string): string[] {
+  return Array.from(code.matchAll(DELETION), ([, expands, , path = '']) => (expands ? expandHome(path) : path));
 }

@@ -2,7 +2,15 @@ import { basename, dirname } from 'node:path';
 import { parallelLine, xargsCommand } from './batches.ts';
 import { BUILTINS, changeFolder } from './builtins.ts';
 import { changesOf } from './changes.ts';
-import { interpreterSource, riskOfInterpreting, riskOfRunning, SHELLS, type Source, shellSource } from './code.ts';
+import {
+  deletedBy,
+  interpreterSource,
+  riskOfInterpreting,
+  riskOfRunning,
+  SHELLS,
+  type Source,
+  shellSource,
+} from './code.ts';
 import { databaseRisk, isDatabaseClient } from './databases.ts';
 import { effectRisk } from './effects.ts';
 import { readFind } from './find.ts';
@@ -36,9 +44,9 @@ function runProgram(call: Call, shell: Shell): string {
   const scripts = isDatabaseClient(call)
     ? call.args.flatMap((arg) => inquiry.written.get(shell.locate(arg)) ?? [])
     : [];
-  const changes = changesOf(call);
   const source = interpreterSource(call);
   const code = source && codeOf(source, call, shell);
+  const changes = [...changesOf(call), ...changesOf({ ...call, program: 'rimraf', args: deletedBy(code ?? '') })];
   inquiry.add(
     { text: textOfCall(call) },
     changes.length === 0 && readsOnly(call),

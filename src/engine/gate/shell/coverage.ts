@@ -1,12 +1,12 @@
 import type { Dirent } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
+import { IgnoreRules } from '../../ignore-rules.ts';
 import { LARGEST_FILE } from '../../undo/limits.ts';
 import { allowance, MOST_WALKED_ENTRIES } from './bounds.ts';
 import { compileFind, type Entry } from './find.ts';
 import { askGit } from './git-state.ts';
 import { entryAt } from './glob.ts';
-import { IgnoreRules } from './ignored.ts';
 import type { Where } from './inquiry.ts';
 import { GENERATED, isCompiled, isRebuildable } from './rebuildable.ts';
 
@@ -25,7 +25,7 @@ export class Coverage {
   #trackedAnyway: Promise<Set<string>> | undefined;
 
   constructor(where: Where) {
-    [this.#where, this.#rules] = [where, new IgnoreRules(where)];
+    [this.#where, this.#rules] = [where, new IgnoreRules(where.root)];
   }
 
   /** The first thing that would be lost with the path. */

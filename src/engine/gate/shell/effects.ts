@@ -9,6 +9,7 @@ type Effect = [pattern: RegExp, risk: string];
 const ALWAYS = /^/;
 const PUBLISHES = 'It publishes to a registry, which cannot be taken back.';
 const RELEASES = 'It releases to a live service.';
+const NAMED_TO_RELEASE = 'By its name, that task releases or publishes something.';
 const WIPES_DATABASE = 'It wipes a database.';
 const DELETES_IN_CLOUD = 'It deletes resources in a cloud account.';
 const WIPES_DISK = 'It erases or repartitions a disk.';
@@ -23,7 +24,13 @@ const DJANGO_TASK: Effect = [/^(\S*manage\.py )?(flush|reset_db) /, WIPES_DATABA
 const COMPOSE_DOWN: Effect = [/^(compose )?(down|rm) .*(?<= )(-v|--volumes) /, DELETES_VOLUMES];
 
 const EFFECTS: Map<string, Effect[]> = table<Effect[]>({
-  'npm pnpm yarn bun': [[/^(npm )?(publish|unpublish|deprecate) /, PUBLISHES], DATABASE_TASK],
+  'npm pnpm yarn bun': [
+    [/^(npm )?(publish|unpublish|deprecate) /, PUBLISHES],
+    DATABASE_TASK,
+    [/^(run(-script)? )?(deploy|release|publish)(:(?!dry|check|notes)\S+)? /, NAMED_TO_RELEASE],
+  ],
+  'make just task': [[/^(?!.* -n )(\S+ )*(deploy|publish)([:_-]\S+)? /, NAMED_TO_RELEASE]],
+  'drizzle-kit': [[/^push .*--force /, WIPES_DATABASE]],
   'cargo poetry uv flit hatch pdm lerna changeset vsce ovsx jsr deno': [[/^(publish|yank) /, PUBLISHES]],
   'twine gem nuget pod': [[/^(upload|push|yank|trunk push) /, PUBLISHES]],
   'mvn mvnw gradle gradlew': [[/(^| )(deploy|publish) /, PUBLISHES]],

@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
-import { projectRoot } from '../../folders.ts';
+import { projectRoot } from '../../project-root.ts';
 import { readFind } from './find.ts';
 import { readGit } from './git.ts';
 import { type Call, textOf } from './inquiry.ts';

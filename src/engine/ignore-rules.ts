@@ -1,10 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { expandHome } from '../../folders.ts';
-import { NEVER_COVERED } from '../../undo/limits.ts';
-import { attempt, entryAt, globSource } from './glob.ts';
-import type { Where } from './inquiry.ts';
+import { expandHome } from './folders.ts';
+import { attempt, entryAt, globSource } from './gate/shell/glob.ts';
+import { NEVER_COVERED } from './undo/limits.ts';
 
 interface Rule {
   /** Matched against the path from `folder`. */
@@ -15,7 +14,9 @@ interface Rule {
 }
 
 const read = (path: string): string =>
-  attempt(() => (statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '')) ?? '';
+  attempt(() =>
+    statSync(path, { throwIfNoEntry: false })?.isFile() ? new TextDecoder().decode(readFileSync(path)) : '',
+  ) ?? '';
 
 function rulesIn(text: string, folder: string): Rule[] {
   return text
@@ -30,12 +31,12 @@ function rulesIn(text: string, folder: string): Rule[] {
 }
 
 /** The patterns that hold for the whole project, besides its .gitignore files. */
-function standingPatterns({ root, env }: Where): string {
+function standingPatterns(root: string): string {
   const dotGit = join(root, '.git');
   if (!entryAt(dotGit)) return '';
   const worktree = /^gitdir: (.*)/.exec(read(dotGit))?.[1];
   const common = worktree ? resolve(root, worktree, read(resolve(root, worktree, 'commondir')).trim()) : dotGit;
-  const user = join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
+  const user = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
   const config = [join(common, 'config'), join(homedir(), '.gitconfig'), join(user, 'config')].map(read).join('\n');
   const named = /^\s*excludesfile\s*=\s*"?([^"\n]+)/im.exec(config)?.[1];
   return `${read(named ? expandHome(named.trim()) : join(user, 'ignore'))}\n${read(join(common, 'info', 'exclude'))}`;
@@ -43,20 +44,21 @@ function standingPatterns({ root, env }: Where): string {
 
 /** Git's ignore rules, read here because asking git would cost every edit a child process. */
 export class IgnoreRules {
-  readonly #where: Where;
+  readonly #root: string;
   readonly #byFolder = new Map<string, Rule[]>();
 
-  constructor(where: Where) {
-    this.#where = where;
+  constructor(root: string) {
+    this.#root = root;
   }
 
   /** The outermost ignored one of a path in the project and its folders. */
   ignoredPart(path: string, isFolder: boolean): string | undefined {
-    if (path === this.#where.root) return undefined;
-    return this.ignoredPart(dirname(path), true) ?? (this.#matches(path, isFolder) ? path : undefined);
+    if (path === this.#root) return undefined;
+    return this.ignoredPart(dirname(path), true) ?? (this.matches(path, isFolder) ? path : undefined);
   }
 
-  #matches(path: string, isFolder: boolean): boolean {
+  /** Whether the rules name the path itself, whatever they say of its folders. */
+  matches(path: string, isFolder: boolean): boolean {
     const decisive = this.#rulesOf(dirname(path)).findLast(
       ({ pattern, folder, foldersOnly }) => (isFolder || !foldersOnly) && pattern.test(path.slice(folder.length + 1)),
     );
@@ -66,9 +68,9 @@ export class IgnoreRules {
   #rulesOf(folder: string): Rule[] {
     const known = this.#byFolder.get(folder);
     if (known) return known;
-    const isTop = folder === this.#where.root;
+    const isTop = folder === this.#root;
     const outer = isTop
-      ? rulesIn([...NEVER_COVERED, standingPatterns(this.#where)].join('\n'), folder)
+      ? rulesIn([...NEVER_COVERED, standingPatterns(this.#root)].join('\n'), folder)
       : this.#rulesOf(dirname(folder));
     const rules = [...outer, ...rulesIn(read(join(folder, '.gitignore')), folder)];
     this.#byFolder.set(folder, rules);

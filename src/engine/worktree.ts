@@ -6,8 +6,8 @@ function linkIn(file: string): string {
   return realpathSync(resolve(dirname(file), target.replace(/^gitdir: /, '')));
 }
 
-/** For a folder in a linked git worktree: the worktree's root, and the same folder in the main checkout. */
-function worktreeOf(cwd: string): { root: string; inMain: string } | undefined {
+/** For a folder in a linked git worktree: the worktree's root, the same folder in the main checkout, and its `.git`. */
+export function worktreeOf(cwd: string): { root: string; inMain: string; commonDir: string } | undefined {
   try {
     const folder = realpathSync(cwd);
     let root = folder;
@@ -17,7 +17,7 @@ function worktreeOf(cwd: string): { root: string; inMain: string } | undefined {
     // Anybody can write a `.git` file. Only the repository itself can list the folder as its worktree.
     const listed = basename(dirname(gitDir)) === 'worktrees' && linkIn(join(gitDir, 'gitdir')) === join(root, '.git');
     if (!listed || basename(commonDir) !== '.git') return undefined;
-    return { root, inMain: join(dirname(commonDir), relative(root, folder)) };
+    return { root, commonDir, inMain: join(dirname(commonDir), relative(root, folder)) };
   } catch {
     return undefined; // No repository, or `.git` is a folder.
   }

@@ -1,0 +1,105 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { KEY } from '../support/app.ts';
+import { frontEnd } from '../support/calls.ts';
+import { commitAll, filesUnder, makeHome, ROOT } from '../support/home.ts';
+import { calls, runs, says } from '../support/model.ts';
+import { latency, median, settled, timed } from './measure.ts';
+
+/** Real source files, from the installed packages, as a project of this many files. */
+function fill({ project }, count) {
+  const packages = join(ROOT, 'node_modules');
+  const sources = filesUnder(packages).filter(
+    (path) => /\.(js|ts|md)$/.test(path) && readFileSync(path).length < 50_000,
+  );
+  for (let index = 0; index < count; index++) {
+    const source = sources[index % sources.length];
+    const name = source.slice(packages.length).replaceAll('node_modules', 'lib');
+    cpSync(source, join(project, `copy${Math.floor(index / sources.length)}`, name));
+  }
+}
+
+/** Runs the calls under `-p`, and gives the milliseconds from each one's reply to the next request. */
+async function callTimes(home, program, replies) {
+  const times = [];
+  const clocked = (reply) =>
+    function* () {
+      times.push(performance.now());
+      yield* reply();
+    };
+  home.model.add(...[...replies, says('done')].map(clocked));
+  await home.run(['-p', 'go'], { program });
+  return times.slice(1).map((time, index) => time - times[index]);
+}
+
+const five = (reply) => [0, 1, 2, 3, 4].map(reply);
+
+const snapshots = (label, prepare) => ({
+  sizes: [5000, 50_000],
+  unit: label,
+  againstPi: true,
+  async measure({ t, program, size }) {
+    const home = await makeHome(t);
+    fill(home, size);
+    prepare(home);
+    await callTimes(home, program, [runs('ls')]);
+    const [, ...times] = await callTimes(home, program, [
+      runs('ls'),
+      ...five(() => runs('ls')),
+      ...[...five((at) => runs(`touch a${at}`)), runs('touch a5')],
+      ...five((at) => calls('write', { path: `b${at}`, content: 'b' })),
+    ]);
+    return {
+      'A command that reads, ms': median(times.slice(0, 5)),
+      'The first command that changes files, ms': times[5],
+      'Each later one, back to back, ms': median(times.slice(6, 11)),
+      '`write`, ms': median(times.slice(11)),
+    };
+  },
+});
+
+export const SAFETY_CASES = {
+  snapshot: snapshots('files, committed', commitAll),
+  'snapshot-plain': { ...snapshots('files, no repository', () => {}), sizes: [5000] },
+
+  undo: {
+    sizes: [100, 1000],
+    unit: 'deleted files',
+    async measure({ t, program, size }) {
+      const home = await makeHome(t);
+      fill(home, size);
+      commitAll(home);
+      const app = await settled(t, program, { home });
+      app.model.add(runs('rm -r copy0'), says('FINISHED'));
+      await latency(app, 'go\r', 'FINISHED');
+      return {
+        '`/undo` shows the files, ms': await latency(app, '\x1b[200~/undo\x1b[201~\r', 'put back'),
+        '`/undo` restores them, ms': await latency(app, KEY.enter, 'more files'),
+      };
+    },
+  },
+
+  redaction: {
+    sizes: [10, 1000],
+    unit: 'secrets',
+    async measure({ t, program, size }) {
+      const env = Array.from({ length: size }, (_, index) => `KEY_${index}=${crypto.randomUUID()}\n`).join('');
+      const home = await makeHome(t, { files: { '.env': env } });
+      const { call } = frontEnd(home);
+      await call('vault_import');
+      const [, flood] = await callTimes(home, program, [runs('ls'), runs('seq 7000000')]);
+      return {
+        '`bash` prints 55 MB, ms': flood,
+        '`vault_set`, ms': await timed(() => call('vault_set', { key: 'NEW', value: crypto.randomUUID() })),
+      };
+    },
+  },
+
+  sandbox: {
+    async measure({ t, program }) {
+      const home = await makeHome(t, { agent: { 'custom-pi.yaml': 'sandbox: always' } });
+      const [first, ...later] = await callTimes(home, program, [runs('ls'), ...five(() => runs('ls'))]);
+      return { 'The first sandboxed command, ms': first, 'Each later sandboxed command, ms': median(later) };
+    },
+  },
+};
