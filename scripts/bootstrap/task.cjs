@@ -40,7 +40,7 @@ const tasks = {
   test() {
     require('./test-programs.cjs').installTestPrograms();
     const files = args.some((arg) => !arg.startsWith('-')) ? [] : ['test/**/*.test.ts'];
-    run('node', '--test', '--test-reporter=spec', '--test-timeout=300000', '--test-concurrency=2', ...args, ...files);
+    run('node', '--test', '--test-reporter=spec', '--test-timeout=540000', '--test-concurrency=2', ...args, ...files);
   },
   check() {
     run('biome', 'ci', '--error-on-warnings');

@@ -4,6 +4,7 @@ import { Inbox } from './asks/inbox.ts';
 import { Budget } from './budget/budget.ts';
 import { type FeedCatalog, feedCatalog } from './feeds/catalog.ts';
 import { Gate } from './gate/gate.ts';
+import { stockFifos } from './processes/fifos.ts';
 import { Supervisor } from './processes/supervisor.ts';
 import { projectRoot } from './project-root.ts';
 import { Sandbox } from './sandbox/sandbox.ts';
@@ -64,6 +65,14 @@ export class Engine {
     this.root = projectRoot(project.cwd);
     this.settings = await loadSettings(this.agentDir, project);
     if (this.settings.problems.length) this.warnings.add(this.settings.problems.join('\n'));
+  }
+
+  /** For a lull after the start: cleans up after a crash, and does now what the first command would wait for. */
+  async warmUp(): Promise<void> {
+    const swept = this.processes.sweep();
+    // The command that needs them reports what is wrong.
+    await stockFifos(1).catch(() => {});
+    await Promise.allSettled([swept, import('./gate/shell/judge.ts')]);
   }
 
   newSupervisor(warn: (message: string) => void): Supervisor {

@@ -9,6 +9,9 @@ import type { Methods } from './worker.ts';
 export type Request = { id: number; method: keyof Methods; argument: unknown } | 'close';
 export type Reply = { id: number } & ({ result: unknown } | { error: string });
 
+/** The thread costs about 10 MB, so it ends when it has had nothing to do for this long. */
+const IDLE_MS = 5000;
+
 interface Connection {
   worker: Worker;
   waiting: Map<number, (reply: Reply) => void>;
@@ -17,9 +20,12 @@ interface Connection {
 
 /** The thread for work that blocks: SQLite, and undo's looking at files. It starts on first use. */
 export class Thread {
+  /** While this says so, the thread holds something that a later call will want. */
+  isNeeded: () => boolean = () => false;
   readonly #database: string;
   #connection: Connection | undefined;
   #closing: Promise<void> = Promise.resolve();
+  #idle: NodeJS.Timeout | undefined;
   #isVetted = false;
   #lastId = 0;
 
@@ -31,6 +37,7 @@ export class Thread {
     method: Method,
     argument: Parameters<Methods[Method]>[0],
   ): Promise<Awaited<ReturnType<Methods[Method]>>> {
+    clearTimeout(this.#idle);
     this.#connection ??= this.#connect();
     const { worker, waiting } = this.#connection;
     const id = ++this.#lastId;
@@ -40,13 +47,17 @@ export class Thread {
       waiting.set(id, resolve);
     });
     waiting.delete(id);
-    if (waiting.size === 0 && this.#connection?.worker === worker) worker.unref();
+    if (waiting.size === 0 && this.#connection?.worker === worker) {
+      worker.unref();
+      this.#closeWhenIdle();
+    }
     if ('error' in reply) throw new Error(reply.error);
     return reply.result as Awaited<ReturnType<Methods[Method]>>;
   }
 
   /** Finishes what was asked and ends the thread. A later call starts another. */
   close(): Promise<void> {
+    clearTimeout(this.#idle);
     if (this.#connection) {
       this.#connection.worker.ref();
       this.#connection.worker.postMessage('close' satisfies Request);
@@ -54,6 +65,10 @@ export class Thread {
       this.#connection = undefined;
     }
     return this.#closing;
+  }
+
+  #closeWhenIdle(): void {
+    this.#idle = setTimeout(() => (this.isNeeded() ? this.#closeWhenIdle() : this.close()), IDLE_MS).unref();
   }
 
   #connect(): Connection {

@@ -1,5 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { KEY } from '../support/app.ts';
 import { frontEnd } from '../support/calls.ts';
 import { commitAll, filesUnder, makeHome, ROOT } from '../support/home.ts';
@@ -19,20 +20,25 @@ function fill({ project }, count) {
   }
 }
 
-/** Runs the calls under `-p`, and gives the milliseconds from each one's reply to the next request. */
-async function callTimes(home, program, replies) {
-  const times = [];
-  const clocked = (reply) =>
-    function* () {
-      times.push(performance.now());
+/** Runs the calls under `-p`, and gives the milliseconds from each to the next request. A number is time to think. */
+async function callTimes(home, program, script) {
+  const [asked, replied] = [[], []];
+  const clocked = (reply, thinking) =>
+    async function* () {
+      asked.push(performance.now());
+      if (typeof thinking === 'number') await sleep(thinking);
+      replied.push(performance.now());
       yield* reply();
     };
-  home.model.add(...[...replies, says('done')].map(clocked));
+  const steps = [...script, says('done')];
+  home.model.add(...steps.flatMap((step, at) => (typeof step === 'number' ? [] : clocked(step, steps[at - 1]))));
   await home.run(['-p', 'go'], { program });
-  return times.slice(1).map((time, index) => time - times[index]);
+  return asked.slice(1).map((time, index) => time - replied[index]);
 }
 
-const five = (reply) => [0, 1, 2, 3, 4].map(reply);
+const THINKING_MS = 500;
+
+const five = (reply) => [0, 1, 2, 3, 4].flatMap((at) => [THINKING_MS, reply(at)]);
 
 const snapshots = (label, prepare) => ({
   sizes: [5000, 50_000],
@@ -42,18 +48,18 @@ const snapshots = (label, prepare) => ({
     const home = await makeHome(t);
     fill(home, size);
     prepare(home);
-    await callTimes(home, program, [runs('ls')]);
+    const [cold] = await callTimes(home, program, [runs('touch first')]);
     const [, ...times] = await callTimes(home, program, [
       runs('ls'),
       ...five(() => runs('ls')),
-      ...[...five((at) => runs(`touch a${at}`)), runs('touch a5')],
+      ...five((at) => runs(`touch a${at}`)),
       ...five((at) => calls('write', { path: `b${at}`, content: 'b' })),
     ]);
     return {
       'A command that reads, ms': median(times.slice(0, 5)),
-      'The first command that changes files, ms': times[5],
-      'Each later one, back to back, ms': median(times.slice(6, 11)),
-      '`write`, ms': median(times.slice(11)),
+      'A command that changes files, ms': median(times.slice(5, 10)),
+      'The same as the first call ever, ms': cold,
+      '`write`, ms': median(times.slice(10)),
     };
   },
 });

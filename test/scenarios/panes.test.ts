@@ -217,9 +217,8 @@ test('the mouse scrolls, focuses, and selects in the conversation without catchi
 
   app.press(KEY.f2);
   await app.sees(PALETTE);
-  app.press('keys');
-  await app.sees('/help');
-  app.click(app.find('/help'));
+  app.press('help');
+  await app.sees(/› help[\s\S]*\/help/);
   app.click(app.find('/help'));
   await app.sees('In a focused pane');
   app.click({ x: 0, y: 38 });

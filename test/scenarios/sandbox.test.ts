@@ -220,7 +220,7 @@ test('in a worktree an agent commits, a linked key stays hidden, and each refusa
   const home = await makeHome(t, { files: { 'a.txt': 'a', 'listen.js': listen } });
   commitAll(home);
   const cwd = join(home.root, 'work tree');
-  home.git('worktree', 'add', '--quiet', cwd);
+  home.git('worktree', 'add', '--quiet', '-b', 'work', cwd);
   writeFiles(home.home, { 'dotfiles/key': 'PRIVATE', '.ssh/config': '', 'my notes/a.txt': '' });
   symlinkSync('../dotfiles/key', join(home.home, '.ssh/id_ed25519'));
   const person = frontEnd(home);

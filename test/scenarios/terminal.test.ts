@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { assertTerminalRestored, KEY, launch, openTerminal } from '../support/app.ts';
 import { makeHome, PROGRAM } from '../support/home.ts';
 import { CUT, held, neverStops, says, streams } from '../support/model.ts';
@@ -227,4 +228,14 @@ test('with no model it opens, says how to log in, and keeps the prompt', async (
   await app.sees(/API key/i);
   app.press(KEY.esc);
   await app.sees(/─│\nplease keep this prompt/);
+});
+
+test('quitting at any moment of the work that follows the start ends the program', async (t) => {
+  const home = await makeHome(t);
+  for (let afterMs = 0; afterMs <= 300; afterMs += 60) {
+    const app = await launch(t, { home });
+    await sleep(afterMs);
+    await app.quit();
+    assert.equal(app.exit.exitCode, 0);
+  }
 });

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { measureMemory } from 'node:vm';
 import { isKeyRelease } from '@earendil-works/pi-tui';
 import { type Client, createClient } from '../../engine/client.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -23,10 +22,7 @@ import { divertStrayOutput } from './stray-output.ts';
 
 /** Ink and React load after Pi is up, and after a prompt typed during the start has gone out. */
 const PANES_AFTER_MS = 120;
-const SWEEP_AFTER_MS = 300;
-
-/** Loading leaves the heap at the brink of a full collection, which is better had now than in the first reply. */
-const collectStartUpGarbage = (): Promise<unknown> => measureMemory({ execution: 'eager' });
+const WARM_UP_AFTER_MS = 300;
 
 /** All of the scene but Pi's rows. It changes far less often than they do, so it is kept between frames. */
 interface Surroundings {
@@ -95,11 +91,7 @@ export class Cockpit implements Stage {
 
   ready(): void {
     setTimeout(() => this.#withDesk(() => {}), PANES_AFTER_MS).unref();
-    setTimeout(() => {
-      const { processes, undo, root } = this.#engine;
-      void processes.sweep().then(collectStartUpGarbage);
-      undo.prepare(root, false);
-    }, SWEEP_AFTER_MS).unref();
+    setTimeout(() => void this.#engine.warmUp(), WARM_UP_AFTER_MS).unref();
   }
 
   enter(): void {

@@ -20,14 +20,21 @@ export function engineExtension(engine: Engine, stage?: Stage): ExtensionFactory
     reportProcesses(pi, engine);
     reportLanes(pi, engine);
     reportAsks(pi, engine);
-    takeCheckpoints(pi, engine);
+    serveUndo(pi, engine);
     showWarnings(pi, engine);
     tidyUp(pi, engine);
   };
 }
 
-function takeCheckpoints(pi: ExtensionAPI, { undo }: Engine): void {
+function serveUndo(pi: ExtensionAPI, engine: Engine): void {
+  const { undo } = engine;
   let taken = 0;
+  let isFirstReply = true;
+  // While the model writes its first reply, which may begin with a change.
+  pi.on('after_provider_response', (_, { mode }) => {
+    if (isFirstReply && mode === 'tui') undo.prepare(engine.root, false);
+    isFirstReply = false;
+  });
   const turnsIn = ({ sessionManager }: ExtensionContext): number =>
     sessionManager.getBranch().filter((entry) => entry.type === 'message' && entry.message.role === 'user').length;
   pi.on('before_agent_start', (_, context) => {

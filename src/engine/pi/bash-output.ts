@@ -2,10 +2,11 @@ import { DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, truncateTail } from '@earendil-wo
 import type { OutputAccumulator, OutputSnapshot } from '@pi/core/tools/output-accumulator.js';
 import { OutputLog } from '../processes/output-log.ts';
 import type { Sink } from '../processes/pipe.ts';
-import { MiB } from '../text/units.ts';
+import { KiB, MiB } from '../text/units.ts';
 import type { RedactingSink } from '../vault/redactor.ts';
 
 const HEAD_BYTES = MiB / 2;
+const SCREENFUL_BYTES = 4 * KiB;
 
 /**
  * Stands in for the `bash` tool's accumulator, which decodes every byte and queues it for an
@@ -15,6 +16,8 @@ export class BashOutput implements Pick<OutputAccumulator, keyof OutputAccumulat
   readonly #log: OutputLog;
   readonly #input: RedactingSink;
   #head: string | undefined;
+  #shownAt = 0;
+  #isFinished = false;
 
   constructor(path: string, mostOnDisk: number, through = (write: Sink): RedactingSink => ({ write, end() {} })) {
     this.#log = new OutputLog(path, mostOnDisk);
@@ -30,13 +33,17 @@ export class BashOutput implements Pick<OutputAccumulator, keyof OutputAccumulat
   }
 
   finish(): void {
+    this.#isFinished = true;
     this.#input.end();
     this.#log.end();
   }
 
   snapshot(): OutputSnapshot {
     const { size: totalBytes, lineCount: totalLines } = this.#log;
-    const tail = truncateTail(this.#log.read(totalBytes - 2 * DEFAULT_MAX_BYTES).text);
+    // Pi wraps all that it is given at each update. Of output that rushes past, a screenful is all that can be seen.
+    const isRushing = !this.#isFinished && totalBytes - this.#shownAt > MiB;
+    this.#shownAt = totalBytes;
+    const tail = truncateTail(this.#log.read(totalBytes - (isRushing ? SCREENFUL_BYTES : 2 * DEFAULT_MAX_BYTES)).text);
     const truncated = tail.truncated || totalBytes > DEFAULT_MAX_BYTES || totalLines > DEFAULT_MAX_LINES;
     const truncatedBy = truncated ? (tail.truncatedBy ?? 'bytes') : null;
     const spill = truncated ? this.#log.spill() : undefined;

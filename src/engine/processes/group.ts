@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redactor } from '../vault/redactor.ts';
+import { takeFifos } from './fifos.ts';
 import { Pipe, type Sink } from './pipe.ts';
 import { bornAt, isAlive, listProcesses, type ProcessEntry, TAG_VARIABLE } from './process-table.ts';
 import { endTrees, signal, type TreeRoot } from './tree.ts';
@@ -43,11 +43,10 @@ export class ProcessGroup implements TreeRoot {
     return isAlive(this) || this.#lingering.some(isAlive);
   }
 
-  /** With one sink, stdout and stderr share a pipe and keep their order. `folder` must be private. */
+  /** With one sink, stdout and stderr share a pipe and keep their order. */
   static async start(
     { file, args, cwd, env }: Command,
     sinks: [Sink, Sink?],
-    folder: string,
     redactor: () => Redactor,
   ): Promise<ProcessGroup> {
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -55,13 +54,7 @@ export class ProcessGroup implements TreeRoot {
     }
     const { execa } = await import('execa');
     const tag = randomUUID();
-    const pathOf = (index: number): string => join(folder, `${tag}.${index}`);
-    await execa(
-      'mkfifo',
-      sinks.map((_, index) => pathOf(index)),
-      { stdin: 'ignore', stdout: 'ignore' },
-    );
-    const pipes = sinks.map((sink, index) => new Pipe(pathOf(index), sink as Sink, redactor));
+    const pipes = (await takeFifos(sinks.length)).map((fifo, index) => new Pipe(fifo, sinks[index] as Sink, redactor));
     const [stdout, stderr] = [pipes[0], pipes.at(-1)].map((pipe) => pipe?.writeEnd as 1);
     try {
       const child = execa(file, args, {

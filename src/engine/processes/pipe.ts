@@ -1,11 +1,17 @@
-import { closeSync, constants, openSync, readSync, unlinkSync } from 'node:fs';
+import { closeSync, readSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { codeOf } from '../errors.ts';
 import { KiB } from '../text/units.ts';
 import { type RedactingSink, type Redactor, redacting } from '../vault/redactor.ts';
+import type { Fifo } from './fifos.ts';
 
 /** Takes a chunk of output, which it must copy: the next read overwrites it. */
 export type Sink = (bytes: Buffer) => void;
+
+const FLOOD_GAP_MS = 0.5;
+/** Less time than a fast writer needs to fill the pipe, and far less than any timer can wait. */
+const BREATH_MS = 0.06;
+const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
 
 const buffer = Buffer.allocUnsafeSlow(64 * KiB);
 
@@ -21,17 +27,16 @@ export class Pipe {
   sink: Sink;
   bytesRead = 0;
   readonly #readEnd: number;
+  #readAt = 0;
   readonly #socket: Socket;
   readonly #redacting: RedactingSink;
 
-  /** Opens the named pipe at `path`, and removes the name. Nothing reaches the sink unredacted. */
-  constructor(path: string, sink: Sink, redactor: () => Redactor) {
+  /** Nothing reaches the sink unredacted. */
+  constructor({ readEnd, writeEnd }: Fifo, sink: Sink, redactor: () => Redactor) {
     this.sink = sink;
     this.#redacting = redacting(redactor, (bytes) => this.sink(bytes));
-    this.#readEnd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    this.writeEnd = openSync(path, constants.O_WRONLY);
-    unlinkSync(path);
-    const onread = { buffer, callback: (length: number): boolean => this.#take(length) };
+    [this.#readEnd, this.writeEnd] = [readEnd, writeEnd];
+    const onread = { buffer, callback: (length: number): boolean => this.#take(length) && this.#letFill(length) };
     this.#socket = new Socket({ fd: this.#readEnd, readable: true, writable: false, onread } as SocketConstructorOpts);
     this.drained = new Promise((resolve) => this.#socket.on('error', () => {}).once('close', () => resolve()));
     this.#socket.once('end', this.#redacting.end).resume();
@@ -63,6 +68,14 @@ export class Pipe {
 
   closeWriteEnd(): void {
     closeSync(this.writeEnd);
+  }
+
+  /** A flood written in small pieces would wake this process for each, at a cost to both. A breath lets them pile up. */
+  #letFill(length: number): true {
+    if (length < buffer.length / 4 && performance.now() - this.#readAt < FLOOD_GAP_MS)
+      Atomics.wait(NEVER_WOKEN, 0, 0, BREATH_MS);
+    this.#readAt = performance.now();
+    return true;
   }
 
   #take(length: number): boolean {

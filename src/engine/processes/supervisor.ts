@@ -165,9 +165,8 @@ export class Supervisor {
   }
 
   #spawn(command: Command, sinks: [Sink, Sink?]): Promise<ProcessGroup> {
-    const starting = ProcessGroup.start(command, sinks, this.#privateFolder(), () =>
-      this.#options.secrets.recent(),
-    ).then((group) => {
+    this.#privateFolder();
+    const starting = ProcessGroup.start(command, sinks, () => this.#options.secrets.recent()).then((group) => {
       this.#groups.add(group);
       return group;
     });

@@ -81,8 +81,10 @@ export async function planReversal(changes: Change[], blobs: Blobs, root: string
   return plans.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
+const bornAt = (path: string): number => lookAt(path)?.birthtimeMs ?? 0;
+
 function removeNewEmptyFolders(folder: string, root: string, since: number): void {
-  const isNew = (path: string): boolean => (lookAt(path)?.birthtimeMs ?? 0) >= since - CLOCK_SLACK_MS;
+  const isNew = (path: string): boolean => bornAt(path) >= since - CLOCK_SLACK_MS && !isInside(process.cwd(), path);
   try {
     for (let empty = folder; empty !== root && isInside(empty, root) && isNew(empty); empty = dirname(empty))
       rmdirSync(empty);
@@ -94,10 +96,12 @@ function removeNewEmptyFolders(folder: string, root: string, since: number): voi
 /** `since` is when what is being taken back began. */
 export function putBack({ path, now, next }: FilePlan, bytes: Buffer, root: string, since: number): void {
   if (isBehindLink(path)) throw new Error('one of its folders has become a link');
+  // An old file in a new place was moved, and so may its folder have been, which then looks old too.
+  const wasMoved = bornAt(path) < since - CLOCK_SLACK_MS;
   // A plain file is written in place, which keeps its owner. With a second name, that would change another file too.
   if (now && (!next || isLink(now) || isLink(next) || !(now.mode & 0o200) || lookAt(path)?.nlink !== 1)) rmSync(path);
   if (!next) {
-    removeNewEmptyFolders(dirname(path), root, since);
+    removeNewEmptyFolders(dirname(path), root, wasMoved ? 0 : since);
     return;
   }
   mkdirSync(dirname(path), { recursive: true });

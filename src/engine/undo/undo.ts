@@ -9,6 +9,8 @@ import type { Applied, Change, Checkpoint, Target, TurnInfo } from './types.ts';
 
 const LONGEST_TASK = 200;
 const LISTED_TURNS = 50;
+/** How long what is known of a project's files is kept after the last tool call. */
+const WARM_MS = 15 * 60_000;
 
 export interface Watch {
   /** The second look is not waited for. It comes before any later call's first. */
@@ -53,35 +55,43 @@ export class Undo {
   readonly thread: Thread;
   readonly #engine: Engine;
   readonly #told = new Set<string>();
-  readonly #prepared = new Set<string>();
+  /** When an agent last used a tool in each project. */
+  readonly #usedAt = new Map<string, number>();
+  #watching = 0;
   #prunedOn = '';
 
   constructor(engine: Engine) {
     this.#engine = engine;
     this.thread = engine.store.thread;
+    this.thread.isNeeded = () =>
+      this.#watching > 0 ||
+      engine.agents.conversation?.session?.isIdle === false ||
+      [...this.#usedAt.keys()].some((root) => this.#isWarm(root));
   }
 
   /** Takes a project's first look, which is the slow one, in the background. Without `copies` it reads no file. */
   prepare(root: string, copies: boolean): void {
-    if (this.#prepared.has(root)) return;
-    if (copies) this.#prepared.add(root);
-    this.thread.call('prepare', { root, copies }).catch(() => {});
+    if (!this.#isWarm(root)) this.thread.call('prepare', { root, copies }).catch(() => {});
+    if (copies) this.#usedAt.set(root, Date.now());
   }
 
   /** Takes the look before a call. If that fails the call still runs, and the person is told that it is not covered. */
   async watch(agent: Agent, subject: { path: string } | { text: string }): Promise<Watch | undefined> {
     const { root } = agent;
+    if ('text' in subject) this.#usedAt.set(root, Date.now());
     const [project, turn] = [this.#engine.root, { ...this.#fit(agent.turn), at: Date.now() }];
     const id = await this.thread
       .call('open', { ...subject, agent: agent.name, root })
       .catch((error) => this.#tell(root, error));
     if (id === undefined) return undefined;
+    this.#watching++;
     return {
       end: () =>
         void this.thread
           .call('close', { id, project, turn })
           .then((changed) => changed && this.#changed())
-          .catch((error) => this.#tell(root, error)),
+          .catch((error) => this.#tell(root, error))
+          .finally(() => this.#watching--),
     };
   }
 
@@ -122,6 +132,10 @@ export class Undo {
     });
     this.#changed();
     return saved;
+  }
+
+  #isWarm(root: string): boolean {
+    return Date.now() - (this.#usedAt.get(root) ?? 0) < WARM_MS;
   }
 
   #fit(turn: TurnInfo): TurnInfo {

@@ -43,7 +43,7 @@ test('a file as people really write it gives the same as a clean one', (t) => {
   ];
   for (const variant of variants) assert.deepEqual(load(t, variant), clean, variant);
   for (const empty of ['', '# nothing\n', 'panes:\n'])
-    assert.deepEqual(load(t, empty), { values: DEFAULT_SETTINGS, problems: [] });
+    assert.deepEqual(load(t, empty), { values: DEFAULT_SETTINGS, problems: [], holes: [] });
 });
 
 test('a mistake names its file, line and cause, and the other settings still apply', (t) => {
