@@ -39,6 +39,7 @@ const tasks = {
   },
   test() {
     require('./test-programs.cjs').installTestPrograms();
+    require('./test-postgres.cjs').installPostgres();
     const files = args.some((arg) => !arg.startsWith('-')) ? [] : ['test/**/*.test.ts'];
     run('node', '--test', '--test-reporter=spec', '--test-timeout=540000', '--test-concurrency=2', ...args, ...files);
   },

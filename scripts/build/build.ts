@@ -13,7 +13,7 @@ const DRAFT = `${DIST}.${process.pid}`;
 const common = {
   cwd: ROOT,
   platform: 'node',
-  external: ['@anthropic-ai/sandbox-runtime', 'better-sqlite3', '@silvia-odwyer/photon-node'],
+  external: ['@anthropic-ai/sandbox-runtime', 'better-sqlite3', 'pg-native', '@silvia-odwyer/photon-node'],
   checks: { pluginTimings: false },
   onLog(level, log, report) {
     // Warnings about a dependency's style are not ours to mend; one of our own fails the build.

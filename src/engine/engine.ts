@@ -4,6 +4,7 @@ import { Inbox } from './asks/inbox.ts';
 import { Budget } from './budget/budget.ts';
 import { type FeedCatalog, feedCatalog } from './feeds/catalog.ts';
 import { Gate } from './gate/gate.ts';
+import { Memory } from './memory/memory.ts';
 import { stockFifos } from './processes/fifos.ts';
 import { Supervisor } from './processes/supervisor.ts';
 import { projectRoot } from './project-root.ts';
@@ -22,6 +23,10 @@ export interface Project {
   trusted: boolean;
   /** Pi's `shellPath` and `shellCommandPrefix` settings. */
   shell?: { path?: string; prefix?: string };
+  /** Where Pi has been told to keep sessions, if not in the agent folder. */
+  sessionDir?: string;
+  /** Pi's `httpProxy` setting. */
+  proxy?: string;
 }
 
 /** The state that every front end and agent in this process shares. Making one opens and starts nothing. */
@@ -34,6 +39,7 @@ export class Engine {
   readonly processes: Supervisor;
   readonly budget: Budget;
   readonly undo: Undo;
+  readonly memory: Memory;
   readonly agents: Agents = new Agents(this);
   readonly inbox: Inbox = new Inbox(this);
   readonly gate: Gate = new Gate(this);
@@ -57,6 +63,7 @@ export class Engine {
     this.processes = this.newSupervisor(warn);
     this.budget = new Budget(this);
     this.undo = new Undo(this);
+    this.memory = new Memory(this);
   }
 
   /** Moves to a project, or reads the settings of the present one again. */
@@ -82,8 +89,10 @@ export class Engine {
 
   async close(): Promise<void> {
     this.isClosing = true;
+    this.memory.close();
     await this.agents.stopAll();
     await this.processes.reset();
     await Promise.all([this.sandbox.close(), this.store.thread.close()]);
+    this.memory.learning.handOver();
   }
 }

@@ -8,6 +8,8 @@ export const LAUNCHER: string = join(BUILD_DIR, '..', 'bin', 'custom-pi.js');
 export const SETTINGS_FILE = 'custom-pi.yaml';
 export const STORE_FILE = 'session-state.db';
 export const LOG_FILE = 'custom-pi.log';
+export const PRUNE_LOG_FILE = 'prune-log.json';
+export const SOUL_FILE = 'SOUL.md';
 export const VAULT_FOLDER = '.vault';
 
 /** The product's files under a project's `.pi/`. Any of them makes Pi ask whether to trust the project. */

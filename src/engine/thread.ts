@@ -20,8 +20,8 @@ interface Connection {
 
 /** The thread for work that blocks: SQLite, and undo's looking at files. It starts on first use. */
 export class Thread {
-  /** While this says so, the thread holds something that a later call will want. */
-  isNeeded: () => boolean = () => false;
+  /** While any of these says so, the thread holds something that a later call will want. */
+  readonly needs: (() => boolean)[] = [];
   readonly #database: string;
   #connection: Connection | undefined;
   #closing: Promise<void> = Promise.resolve();
@@ -68,7 +68,10 @@ export class Thread {
   }
 
   #closeWhenIdle(): void {
-    this.#idle = setTimeout(() => (this.isNeeded() ? this.#closeWhenIdle() : this.close()), IDLE_MS).unref();
+    this.#idle = setTimeout(
+      () => (this.needs.some((isNeeded) => isNeeded()) ? this.#closeWhenIdle() : this.close()),
+      IDLE_MS,
+    ).unref();
   }
 
   #connect(): Connection {

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { Database } from 'better-sqlite3';
 import { codeOf, messageOf } from './errors.ts';
+import { library } from './memory/library/library.ts';
 import { openDatabase, runAll } from './store/database.ts';
 import type { Statement } from './store/sql.ts';
 import type { Reply, Request } from './thread.ts';
@@ -17,9 +18,11 @@ function open(): Database {
   return database;
 }
 
+const undoMethods = recorder(open, dirname(path), closing.signal);
 const methods = {
   transaction: (statements: Statement[]): unknown[][] => runAll(open(), statements),
-  ...recorder(open, dirname(path), closing.signal),
+  ...undoMethods,
+  ...library(open, dirname(path), closing.signal),
 };
 
 export type Methods = typeof methods;
@@ -34,16 +37,21 @@ async function answer({ id, method, argument }: Exclude<Request, 'close'>): Prom
   }
 }
 
-/** Undo's work is done strictly in order. A query does not wait for it. */
+/** Undo's work is done strictly in order. Nothing else waits for it. */
 let queue = Promise.resolve();
+const others = new Set<Promise<void>>();
 
 parentPort?.on('message', (request: Request) => {
   if (request === 'close') {
     closing.abort();
-    queue = queue.then(() => {
+    queue = queue.then(async () => {
+      await Promise.all(others);
       database?.close();
       parentPort?.close();
     });
-  } else if (request.method === 'transaction') void answer(request);
-  else queue = queue.then(() => answer(request));
+  } else if (request.method in undoMethods) queue = queue.then(() => answer(request));
+  else {
+    const answered: Promise<void> = answer(request).finally(() => others.delete(answered));
+    others.add(answered);
+  }
 });

@@ -6,6 +6,7 @@ import { type Overlay, useFeed } from './kit/surface.ts';
 import type { Pane } from './pane.ts';
 import { processesPane } from './processes.tsx';
 import { swarmPane } from './swarm.tsx';
+import { tripletsPane } from './triplets.tsx';
 
 /** A pane for a part that the product does not have yet, which says so. */
 const unbuilt = (title: string, what: string): Pane => ({
@@ -18,7 +19,7 @@ export const PANES: Record<PaneName, Pane> = {
   swarm: swarmPane,
   processes: processesPane,
   pipeline: unbuilt('Pipeline', 'pipelines'),
-  triplets: unbuilt('Triplets', 'memory graph'),
+  triplets: tripletsPane,
   host: hostPane,
 };
 

@@ -3,9 +3,10 @@ import { cpus } from 'node:os';
 import { PLAIN_PI, PROGRAM } from '../support/home.ts';
 import { COCKPIT_CASES } from './cases.ts';
 import { median } from './measure.ts';
+import { MEMORY_CASES } from './memory-cases.ts';
 import { SAFETY_CASES } from './safety-cases.ts';
 
-const CASES = { ...COCKPIT_CASES, ...SAFETY_CASES };
+const CASES = { ...COCKPIT_CASES, ...SAFETY_CASES, ...MEMORY_CASES };
 const RUNS = Number(process.env.BENCH_RUNS ?? 3);
 
 async function once(measure, program, size) {

@@ -4,7 +4,8 @@ import { openTerminal } from '../support/app.ts';
 import { makeHome } from '../support/home.ts';
 import { rowsOf } from '../support/screen.ts';
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor(values.length * share)];
+export const median = (values) => percentile(values, 0.5);
 
 export async function timed(work) {
   const began = performance.now();

@@ -14,7 +14,7 @@ const PALETTE = 'Type to search';
 test('five panes open beside Pi, with live figures and honest empty states', async (t) => {
   const app = await launch(t, { cols: 200, rows: 50 });
   assert.match(app.text, /Swarm.*\n.*\/agent TASK.*\n.*Processes.*\n.*\/bg COMMAND/);
-  assert.match(app.text, /Pipeline.*\n.*No pipelines.*\n.*Triplets.*\n.*No memory graph/);
+  assert.match(app.text, /Pipeline.*\n.*No pipelines.*\n.*Triplets.*\n.*None yet/);
   assert.match(app.text, /CPU +\d+% +[▁-█] +\d+ cores?.*\n.*RAM +\d+%.* of [\d.]+ [MG]iB.*\n.*Load +\d+\.\d\d/);
   await app.sees(/CPU +\d+% +[▁-█]{2}/);
   assert.match(app.text, /[⠁-⣿]/);

@@ -30,7 +30,15 @@ test('a process shows in the pane and the widget, and its end wakes the model ex
   await app.sees(/● vite +:5173 +ready on/);
   await app.sees(/│ bt-1 stdout.*\n.*│ ready on http:\/\/localhost:5173\//);
   assert.match(app.text, /1 background process running · \/ps/);
-  assert.deepEqual(app.model.requests[0].tools, ['read', 'bash', 'edit', 'write', 'bg_start', 'tool_search']);
+  assert.deepEqual(app.model.requests[0].tools, [
+    'read',
+    'bash',
+    'edit',
+    'write',
+    'bg_start',
+    'memory_search',
+    'tool_search',
+  ]);
   assert.ok(app.model.requests[1].tools.includes('bg_status'));
 
   cue(app);

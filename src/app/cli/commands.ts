@@ -62,6 +62,7 @@ export async function runCommand(engine: Engine, allArgs: string[]): Promise<num
     engine.inbox.raised.on((ask) =>
       warn(`ask ${ask.id} waits for ask_answer, or the cockpit's inbox: ${headlineOf(ask)}`),
     );
+    if (command === '--learn') return await engine.memory.learning.finishUp(args[0], signal).then(() => 0);
     if (args[0] !== '--list') void engine.processes.sweep();
     return await call(client, args, signal);
   } finally {

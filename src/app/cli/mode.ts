@@ -4,7 +4,7 @@ export type Mode = 'cockpit' | 'command' | 'pi';
 /** Pi's flags that the product's own commands take too, before or after their name. */
 export const SHARED_FLAG = /^(--approve|-a|--no-approve|-na|--offline)$/;
 
-const OWN = /^(call|doctor|--sweep|-v|--version)$/;
+const OWN = /^(call|doctor|--sweep|--learn|-v|--version)$/;
 const PI_SUBCOMMAND = /^(install|remove|uninstall|update|list|config|auth|mcp)$/;
 const PI_PRINTS = /^(-p|--print|-h|--help|-v|--version|--export|--list-models|--mode)$/;
 

@@ -28,6 +28,7 @@ export const SCREEN_COMMANDS: readonly ScreenCommand[] = [
 
 /** Given all that it needs, an action just runs, and answers in the conversation. A preview is for an overlay. */
 export function opensOverlay({ name, slash }: ActionInfo, argument: string): boolean {
-  if (!argument || !(slash?.argument || slash?.parse)) return true;
+  if (name === 'scratchpad') return false;
+  if (name === 'triplet_list' || !argument || !(slash?.argument || slash?.parse)) return true;
   return name === 'session' && /^(list|restore)\b(?!.*\s(yes|all)$)/i.test(argument);
 }

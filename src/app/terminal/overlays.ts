@@ -7,9 +7,11 @@ import { changesOverlay } from '../../panes/overlays/changes.tsx';
 import { checkpointsOverlay } from '../../panes/overlays/checkpoints.tsx';
 import { helpOverlay } from '../../panes/overlays/help.tsx';
 import { inboxOverlay } from '../../panes/overlays/inbox.tsx';
+import { memoryOverlay } from '../../panes/overlays/memory.tsx';
 import { type Choice, pickerOverlay } from '../../panes/overlays/picker.tsx';
 import { psOverlay } from '../../panes/overlays/ps.tsx';
 import { rewindOverlay } from '../../panes/overlays/rewind.tsx';
+import { tripletsOverlay } from '../../panes/overlays/triplets.tsx';
 import { vaultOverlay } from '../../panes/overlays/vault.tsx';
 import type { Cockpit } from './cockpit.ts';
 import { SCREEN_COMMANDS, type ScreenCommand } from './commands.ts';
@@ -20,6 +22,9 @@ const OWN_OVERLAYS: Record<string, (argument: string) => Overlay> = {
   bg_list: psOverlay,
   ask_list: inboxOverlay,
   budget_status: budgetOverlay,
+  memory_list: memoryOverlay,
+  memory_search: memoryOverlay,
+  triplet_list: tripletsOverlay,
   change_list: changesOverlay,
   undo: () => rewindOverlay('Undo', 'undo'),
   redo: () => rewindOverlay('Redo', 'redo'),

@@ -5,6 +5,7 @@ import type { Engine } from '../engine.ts';
 import type { Pause } from '../gate/gate.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
 import { projectRoot } from '../project-root.ts';
+import { textOf } from '../text/message.ts';
 import type { TurnInfo } from '../undo/types.ts';
 
 export interface AgentSpec {
@@ -78,10 +79,7 @@ export class Agent {
     const entries = this.session?.sessionManager;
     for (let entry = entries?.getLeafEntry(); entry; entry = entries?.getEntry(entry.parentId ?? '')) {
       if (entry.type !== 'message' || entry.message.role !== 'user') continue;
-      const { content } = entry.message;
-      const task =
-        typeof content === 'string' ? content : content.map((part) => ('text' in part ? part.text : '')).join(' ');
-      return { ...turn, entry: entry.id, task };
+      return { ...turn, entry: entry.id, task: textOf(entry.message.content) };
     }
     return turn;
   }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { ExtensionAPI, ExtensionContext } from '@earendil-works/pi-coding-agent';
 import type { Answer, Ask } from '../asks/ask.ts';
 import { headlineOf } from '../asks/report.ts';
@@ -44,7 +43,7 @@ export function reportAsks(pi: ExtensionAPI, { inbox, store, settings }: Engine)
 
   function watch(context: ExtensionContext): void {
     const passOn = (mayWake: boolean): void => void passOnLateAnswers(context, mayWake).catch(() => {});
-    if (existsSync(store.path)) passOn(false);
+    if (store.exists) passOn(false);
     stops.push(store.bells.on('asks', () => passOn(true)));
     if (context.mode === 'tui') stops.push(inbox.feed().subscribe((asks) => asks && showFirst(context, asks)));
   }

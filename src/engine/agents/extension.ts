@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from '@earendil-works/pi-coding-agent';
 import type { Engine } from '../engine.ts';
 import type { Stop } from '../feeds/feed.ts';
@@ -6,7 +5,10 @@ import type { Stage } from '../pi/host.ts';
 import { reportAsks } from './ask-notices.ts';
 import { offerCommands } from './commands.ts';
 import { reportLanes } from './lane-notices.ts';
+import { serveLearning } from './learning-hooks.ts';
 import { reportProcesses } from './process-notices.ts';
+import { serveRecall } from './recall-hooks.ts';
+import { serveScratchpad } from './scratchpad.ts';
 import { offerTools } from './tools.ts';
 
 const INTERRUPTED = 130;
@@ -21,6 +23,9 @@ export function engineExtension(engine: Engine, stage?: Stage): ExtensionFactory
     reportLanes(pi, engine);
     reportAsks(pi, engine);
     serveUndo(pi, engine);
+    serveRecall(pi, engine);
+    serveLearning(pi, engine);
+    serveScratchpad(pi);
     showWarnings(pi, engine);
     tidyUp(pi, engine);
   };
@@ -70,7 +75,7 @@ function tidyUp(pi: ExtensionAPI, engine: Engine): void {
     // The cockpit has its own way with both.
     if (mode === 'tui') return;
     process.once('SIGINT', interrupt);
-    if (reason === 'startup' && existsSync(engine.store.path)) void engine.processes.sweep();
+    if (reason === 'startup' && engine.store.exists) void engine.processes.sweep();
   });
   pi.on('session_shutdown', async ({ reason }) => {
     await (reason === 'quit' ? engine.close() : engine.processes.reset());

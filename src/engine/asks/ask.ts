@@ -1,7 +1,7 @@
 /** What is put to the person. */
 export interface Question {
-  /** A question takes words for its answer. The others take a yes or a no. */
-  kind: 'approval' | 'budget' | 'question';
+  /** A question takes words for its answer. The others take a yes or a no. Nothing waits on an offer. */
+  kind: 'approval' | 'budget' | 'offer' | 'question';
   asker: string;
   /** Why it is asked, or for a question, the question. */
   why: string;

@@ -87,6 +87,27 @@ export class Inbox {
     return (open && (await this.#wait(open.id, asking, row !== undefined))) ?? this.put(plain, asking);
   }
 
+  /** Puts a yes-or-no question once, ever, and does not wait. `accepted` gives the answer. */
+  async offer(name: string, question: Omit<Question, 'kind'>): Promise<void> {
+    const { store, root } = this.#engine;
+    const [row] = await store.change<Row>(
+      'asks',
+      sql`INSERT INTO asks (project, session, subject, question, asked_at, waiter)
+          SELECT ${root}, ${`offer ${name}`}, ${name}, ${JSON.stringify({ ...question, kind: 'offer' })}, ${Date.now()}, ${thisOwner()}
+          WHERE NOT EXISTS (SELECT 1 FROM offers WHERE name = ${name}) RETURNING *`,
+      sql`INSERT OR IGNORE INTO offers (name) VALUES (${name})`,
+    );
+    if (row) this.raised.emit(askOf(row));
+  }
+
+  /** Undefined until the offer has been answered. */
+  async accepted(name: string): Promise<boolean | undefined> {
+    const [row] = await this.#engine.store.query<{ accepted: number }>(
+      sql`SELECT accepted FROM offers WHERE name = ${name} AND accepted IS NOT NULL`,
+    );
+    return row && row.accepted === 1;
+  }
+
   async list(project?: string): Promise<Ask[]> {
     const rows = await this.#engine.store.query<Row>(
       sql`SELECT * FROM asks WHERE state = 'open' AND project = coalesce(${project ?? null}, project) ORDER BY id`,
@@ -113,10 +134,13 @@ export class Inbox {
         ({ text, risk }) => sql`INSERT OR IGNORE INTO rules (project, text, risk)
                                 SELECT project, ${text}, ${risk} FROM asks WHERE id = ${id} AND state = 'open'`,
       ),
+      sql`UPDATE offers SET accepted = ${Number(answer.choice !== 'deny')}
+          WHERE name = (SELECT subject FROM asks WHERE id = ${id} AND state = 'open')`,
       sql`UPDATE asks SET state = 'answered', answer = ${JSON.stringify(answer)}, answered_at = ${Date.now()}
           WHERE id = ${id} AND state = 'open'`,
     );
     if (!taken) throw new Error(`Ask ${id} has been answered already.`);
+    if (ask.kind === 'offer') store.bells.ring('offers');
     return { ask, answer };
   }
 

@@ -41,7 +41,7 @@ export class Budget {
   /** With no cap set, which is the default for the conversation, this is empty and reads nothing. */
   standings({ payer, run }: Pick<Agent, 'payer' | 'run'>): Promise<Standing[]> {
     const { store, settings } = this.#engine;
-    const { daily_usd, session_usd, run_usd, tokens_per_usd } = settings.values.budget;
+    const { daily_usd, session_usd, run_usd } = settings.values.budget;
     const caps: Cap[] = [
       { scope: 'day', name: dayOf(), usd: daily_usd },
       { scope: 'session', name: payer, usd: session_usd },
@@ -52,18 +52,15 @@ export class Budget {
         this.ledger.total(cap.scope, cap.name),
         store.query<{ usd: number }>(sql`SELECT usd FROM ceilings WHERE cap = ${keyOf(cap)}`),
       ]);
-      // Rounded, or ten calls at ten cents would come to less than a dollar.
-      const used = Number((total.usd + total.unpriced / tokens_per_usd).toFixed(9));
-      return { ...cap, total, used, limit: raised?.usd ?? cap.usd };
+      return { ...cap, total, used: this.usedBy(total), limit: raised?.usd ?? cap.usd };
     };
     return Promise.all(caps.filter(({ name, usd }) => name && Number.isFinite(usd)).map(standing));
   }
 
   /** Returns once the agent may call a model. At a cap that takes the person's word. */
   async check(agent: Agent, signal?: AbortSignal): Promise<void> {
-    const reached = (await this.standings(agent)).find(({ used, limit }) => used >= limit);
+    const { reached, why } = await this.#reached(agent);
     if (!reached) return;
-    const why = `The ${TITLES[reached.scope]} cap is reached: ${this.describe(reached)}.`;
     const more = reached.usd || 1;
     const detail = `Going on allows ${this.#amount(more, reached.total)} more.`;
     const shared = `${keyOf(reached)} ${reached.limit}`;
@@ -82,6 +79,17 @@ export class Budget {
           ON CONFLICT DO UPDATE SET usd = excluded.usd WHERE usd = ${reached.limit}`,
     );
     await this.check(agent, signal);
+  }
+
+  /** For work in the background, which is not worth a question. */
+  async refuseAtCap(agent: Agent): Promise<void> {
+    const { reached, why } = await this.#reached(agent);
+    if (reached) throw new Error(why);
+  }
+
+  /** What counts against a cap. Rounded, or ten calls at ten cents would come to less than a dollar. */
+  usedBy({ usd, unpriced }: Total): number {
+    return Number((usd + unpriced / this.#engine.settings.values.budget.tokens_per_usd).toFixed(9));
   }
 
   async charge(agent: Agent, charge: Omit<Charge, 'session' | 'run' | 'agent'>): Promise<void> {
@@ -104,6 +112,11 @@ export class Budget {
 
   describe({ used, limit, total }: Standing): string {
     return `${this.#amount(used, total)} of ${this.#amount(limit, total)}`;
+  }
+
+  async #reached(agent: Agent): Promise<{ reached?: Standing; why: string }> {
+    const reached = (await this.standings(agent)).find(({ used, limit }) => used >= limit);
+    return { reached, why: reached ? `The ${TITLES[reached.scope]} cap is reached: ${this.describe(reached)}.` : '' };
   }
 
   /** In tokens where no call had a price, because dollars would be made up. */

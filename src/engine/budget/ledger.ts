@@ -58,10 +58,10 @@ export class Ledger {
     );
   }
 
-  async total(grouping: Grouping, name: string): Promise<Total> {
+  async total(grouping: Grouping, name: string, day?: string): Promise<Total> {
     const [total] = await this.#store.query<Total>({
-      sql: `SELECT ${TOTALS} FROM spend WHERE ${grouping} = ?`,
-      values: [name],
+      sql: `SELECT ${TOTALS} FROM spend WHERE ${grouping} = ? ${day ? 'AND day = ?' : ''}`,
+      values: day ? [name, day] : [name],
     });
     return total as Total;
   }

@@ -3,6 +3,7 @@ import type { Ask } from '../asks/ask.ts';
 import type { Total } from '../budget/ledger.ts';
 import type { Engine } from '../engine.ts';
 import { HostMonitor, type HostReading } from '../host/host.ts';
+import type { Sighting } from '../memory/types.ts';
 import { type OutputArgs, type OutputUpdate, outputFeed, processesFeed } from '../processes/feeds.ts';
 import type { ProcessSummary } from '../processes/job.ts';
 import type { TurnSummary } from '../undo/undo.ts';
@@ -17,6 +18,9 @@ export interface Feeds {
   asks: { args: undefined; value: Ask[] | undefined };
   spent_today: { args: undefined; value: Total | undefined };
   changes: { args: undefined; value: TurnSummary[] | undefined };
+  triplets: { args: undefined; value: Sighting[] | undefined };
+  /** Counts changes to memory, for a view to read again by. */
+  memory_changes: { args: undefined; value: number };
 }
 
 export type FeedName = keyof Feeds;
@@ -34,5 +38,7 @@ export function feedCatalog(engine: Engine): FeedCatalog {
     asks: () => engine.inbox.feed(),
     spent_today: () => engine.budget.ledger.today(),
     changes: () => engine.undo.feed(),
+    triplets: () => engine.memory.sightings(),
+    memory_changes: () => engine.store.changes('memory'),
   };
 }

@@ -1,8 +1,4 @@
-import { join } from 'node:path';
 import type { AgentSession } from '@earendil-works/pi-coding-agent';
-import { applyHttpProxySettings, configureHttpDispatcher } from '@pi/core/http-dispatcher.js';
-import { resolveCliModel } from '@pi/core/model-resolver.js';
-import { ModelRuntime } from '@pi/core/model-runtime.js';
 import { DefaultResourceLoader } from '@pi/core/resource-loader.js';
 import { createAgentSession } from '@pi/core/sdk.js';
 import { SessionManager } from '@pi/core/session-manager.js';
@@ -11,33 +7,26 @@ import type { Agent } from '../agents/agent.ts';
 import type { Assignment } from '../agents/lane.ts';
 import { toolOf } from '../agents/tools.ts';
 import type { Engine } from '../engine.ts';
-import { registerProviders } from './providers.ts';
+import { soulOf } from '../memory/soul.ts';
+import { modelsOf } from './runtime.ts';
 
-const READING = ['read', 'grep', 'find', 'ls', 'bash', 'ask_user'];
+const READING = ['read', 'grep', 'find', 'ls', 'bash', 'ask_user', 'memory_search'];
 const CHANGING = ['edit', 'write', 'bg_start', 'bg_status', 'bg_list', 'bg_kill', 'vault_list'];
 /** A lane has these only if they are asked for by name. */
-const EXTRA = ['vault_get', 'vault_set', 'vault_import'];
+const EXTRA = [
+  'vault_get',
+  'vault_set',
+  'vault_import',
+  'memory_store',
+  'memory_edit',
+  'triplet_store',
+  'triplet_list',
+];
 
 const BRIEF = `You work alone on one task, and nobody reads along. If you cannot go on without a decision, use ask_user. \
 No notice comes when a background process ends, so check bg_status. Your last message is your whole report: say what you did, what you checked, and what is left.`;
 const SANDBOXED = `Your commands run in a sandbox. They can write in the working folder and in $TMPDIR, and reach package \
 registries. Each command has a network of its own, so start a server and its client in one command.`;
-
-let ownRuntime: Promise<ModelRuntime> | undefined;
-
-/** With no conversation, as under `custom-pi call`, Pi's `main` has not run. */
-function runtimeWithoutConversation(agentDir: string, settings: SettingsManager): Promise<ModelRuntime> {
-  if (!ownRuntime) {
-    registerProviders();
-    applyHttpProxySettings(settings.getGlobalSettings().httpProxy);
-    configureHttpDispatcher(settings.getHttpIdleTimeoutMs());
-    ownRuntime = ModelRuntime.create({
-      authPath: join(agentDir, 'auth.json'),
-      modelsPath: join(agentDir, 'models.json'),
-    });
-  }
-  return ownRuntime;
-}
 
 /** A Pi session for a lane: the user's model, settings, skills and context files, and no extensions. */
 export async function openHeadless(engine: Engine, agent: Agent, assignment: Assignment): Promise<AgentSession> {
@@ -49,11 +38,7 @@ export async function openHeadless(engine: Engine, agent: Agent, assignment: Ass
   if (unknown) throw new Error(`An agent has no tool named "${unknown}". It can have: ${known.join(', ')}.`);
 
   const conversation = engine.agents.conversation?.session;
-  const users =
-    conversation?.settingsManager ?? SettingsManager.create(project.cwd, agentDir, { projectTrusted: project.trusted });
-  const modelRuntime = conversation?.modelRuntime ?? (await runtimeWithoutConversation(agentDir, users));
-  const chosen = assignment.model ? resolveCliModel({ cliModel: assignment.model, modelRuntime }) : undefined;
-  if (chosen && !chosen.model) throw new Error(chosen.error ?? `No model is named "${assignment.model}".`);
+  const { users, modelRuntime, chosen } = await modelsOf(engine, assignment.model);
 
   // In memory, so that nothing of a lane's is saved as the user's choice.
   const settings = {
@@ -72,7 +57,8 @@ export async function openHeadless(engine: Engine, agent: Agent, assignment: Ass
     noExtensions: true,
     noPromptTemplates: true,
     noThemes: true,
-    appendSystemPromptOverride: (base) => [...base, BRIEF, ...(agent.isSandboxed ? [SANDBOXED] : [])],
+    appendSystemPromptOverride: (base) =>
+      [...base, soulOf(engine), BRIEF, ...(agent.isSandboxed ? [SANDBOXED] : [])].filter(Boolean),
   });
   await resourceLoader.reload();
   const sessionManager = SessionManager.inMemory(cwd);

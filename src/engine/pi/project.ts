@@ -1,10 +1,13 @@
+import { ENV_SESSION_DIR } from '@pi/config.js';
 import { SettingsManager } from '@pi/core/settings-manager.js';
 import { hasTrustRequiringProjectResources, ProjectTrustStore } from '@pi/core/trust-manager.js';
 import type { Project } from '../engine.ts';
 
 export function projectOf(cwd: string, settings: SettingsManager): Project {
   const shell = { path: settings.getShellPath(), prefix: settings.getShellCommandPrefix() };
-  return { cwd, trusted: settings.isProjectTrusted(), shell };
+  const sessionDir = process.env[ENV_SESSION_DIR] || settings.getSessionDir();
+  const proxy = settings.getGlobalSettings().httpProxy?.trim();
+  return { cwd, trusted: settings.isProjectTrusted(), shell, sessionDir, proxy };
 }
 
 /** A project as Pi judges it when there is nobody to ask. `approved` is Pi's `--approve` or `--no-approve`. */

@@ -42,7 +42,8 @@ function asWritten(schema: SettingSchema, value: unknown): unknown {
     const items = typeof value === 'string' ? value.split(/(?<!\+),/).filter((item) => item.trim()) : value;
     return Array.isArray(items) ? [...new Set(items.map((item) => asWritten(schema.items ?? {}, item)))] : value;
   }
-  if (value === false && schema.enum?.includes('off')) return 'off';
+  const switched = /^(true|yes)$/i.test(String(value)) ? 'on' : /^(false|no)$/i.test(String(value)) && 'off';
+  if (switched && schema.enum?.includes(switched)) return switched;
   if (typeof value !== 'string') return value;
   if (schema.enum) return schema.enum.find((option) => folded(option) === folded(value)) ?? value;
   const isNumber = schema.type !== 'string' && /^\s*\$?(\d+|\d{1,3}([,_]\d{3})+)(\.\d+)?\s*$/.test(value);

@@ -20,6 +20,11 @@ function dollars(description: string, usd: number): TNumber {
   return Type.Number({ description, minimum: 0, default: usd, project: 'lowers', orNone: true });
 }
 
+/** Text that says where the user's data goes, and so is not for a project to set. */
+function own(description: string): TString {
+  return Type.String({ description, default: '', project: 'ignored' });
+}
+
 const REGISTRIES = [
   ...[
     'registry.npmjs.org',
@@ -103,11 +108,48 @@ export const SETTINGS = section({
     daily_usd: dollars('Dollars a day, over all agents and processes.', Number.POSITIVE_INFINITY),
     session_usd: dollars('Dollars for a conversation, with the agents that it starts.', Number.POSITIVE_INFINITY),
     run_usd: dollars('Dollars for one headless agent.', 5),
+    learning_usd: dollars('Dollars a day for learning in the background.', 0.5),
     tokens_per_usd: Type.Integer({
       description: 'For a model with no price: the tokens that each dollar of a cap allows.',
       minimum: 1,
       default: 1_000_000,
       project: 'lowers',
+    }),
+  }),
+  memory: section({
+    recall: Type.Enum(['off', 'on'], {
+      description: 'Whether relevant memories are added to a prompt.',
+      default: 'on',
+      project: 'lowers',
+    }),
+    history: Type.Enum(['off', 'on'], {
+      description: "Whether Pi's sessions are indexed and searched.",
+      default: 'on',
+      project: 'lowers',
+    }),
+    learn: Type.Enum(['off', 'ask', 'on'], {
+      description: 'Whether a model learns triplets in the background. `ask` offers it once, in the inbox.',
+      default: 'ask',
+      project: 'lowers',
+    }),
+    learn_seconds: Type.Integer({
+      description: 'The time between batches of learning.',
+      minimum: 1,
+      maximum: 86_400,
+      default: 300,
+    }),
+    model: own("The model that learns, as for `--model`. Empty means the conversation's."),
+    postgres_url: own('A PostgreSQL database through which machines share records.'),
+    embeddings: section({
+      url: own('The base URL of an OpenAI-compatible API, such as `http://localhost:11434/v1`.'),
+      model: own('Its embedding model.'),
+      key: own('Its key, if it needs one.'),
+      min_similarity: Type.Number({
+        description: 'The cosine from which a memory counts as close.',
+        minimum: 0,
+        maximum: 1,
+        default: 0.4,
+      }),
     }),
   }),
 });

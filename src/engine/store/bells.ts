@@ -2,7 +2,7 @@ import { type FSWatcher, mkdirSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Emitter, type Stop } from '../feeds/feed.ts';
 
-export type Topic = 'asks' | 'spend' | 'changes';
+export type Topic = 'asks' | 'spend' | 'changes' | 'memory' | 'offers';
 
 /** Tells every process that shares the database what has changed, by touching a file, so that none has to poll. */
 export class Bells {

@@ -18,6 +18,11 @@ export class Store {
     this.thread = new Thread(this.path);
   }
 
+  /** False until something has been stored, so that a look need not create the database. */
+  get exists(): boolean {
+    return existsSync(this.path);
+  }
+
   async query<Row>(statement: Statement): Promise<Row[]> {
     const [rows] = await this.transaction([statement]);
     return rows as Row[];
@@ -35,8 +40,20 @@ export class Store {
     return rows as Row[];
   }
 
+  /** How often a topic has changed since the subscription began. */
+  changes(topic: Topic): Feed<number> {
+    return feed((changed) => {
+      let count = 0;
+      const stop = this.bells.on(topic, () => {
+        count++;
+        changed();
+      });
+      return { read: () => count, stop };
+    });
+  }
+
   /** A feed of what `load` reads, read again at each change to the topic. Undefined until the first reading. */
-  watch<Value>(topic: Topic, load: () => Promise<Value>): Feed<Value | undefined> {
+  watch<Value>(topics: Topic | Topic[], load: () => Promise<Value>): Feed<Value | undefined> {
     return feed((changed) => {
       let value: Value | undefined;
       let state: 'idle' | 'loading' | 'stale' = 'idle';
@@ -53,8 +70,9 @@ export class Store {
         } while (state !== 'loading');
         state = 'idle';
       };
-      if (existsSync(this.path)) void refresh();
-      return { read: () => value, stop: this.bells.on(topic, refresh) };
+      if (this.exists) void refresh();
+      const stops = [topics].flat().map((topic) => this.bells.on(topic, refresh));
+      return { read: () => value, stop: () => stops.map((stop) => stop()) };
     });
   }
 }

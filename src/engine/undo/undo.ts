@@ -63,10 +63,12 @@ export class Undo {
   constructor(engine: Engine) {
     this.#engine = engine;
     this.thread = engine.store.thread;
-    this.thread.isNeeded = () =>
-      this.#watching > 0 ||
-      engine.agents.conversation?.session?.isIdle === false ||
-      [...this.#usedAt.keys()].some((root) => this.#isWarm(root));
+    this.thread.needs.push(
+      () =>
+        this.#watching > 0 ||
+        engine.agents.conversation?.session?.isIdle === false ||
+        [...this.#usedAt.keys()].some((root) => this.#isWarm(root)),
+    );
   }
 
   /** Takes a project's first look, which is the slow one, in the background. Without `copies` it reads no file. */

@@ -55,3 +55,10 @@ export function restorePlaceholders(text: string, file: Buffer, secrets: Secrets
     return values[0] ?? found;
   });
 }
+
+/** A setting that is a secret, or has one in it: by a vault reference, or wholly an environment variable's name. */
+export function settingWithSecrets(name: string, written: string, vault: Vault): string {
+  const [, variable = ''] = /^\$\{?(?!PI_SECRET_)([A-Za-z_]\w*)\}?$/.exec(written) ?? [];
+  if (variable && !process.env[variable]) throw new Error(`${name} names $${variable}, which is not set.`);
+  return process.env[variable] ?? fillReferences(written, variablesIn(written, vault));
+}

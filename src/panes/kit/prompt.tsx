@@ -5,6 +5,8 @@ import { useHandler, usePlace } from './surface.ts';
 interface PromptProps {
   label: string;
   placeholder?: string;
+  /** What it starts with. */
+  initial?: string;
   masked?: boolean;
   /** What Enter does, for the hint. */
   verb: string;
@@ -13,9 +15,9 @@ interface PromptProps {
 }
 
 /** One line to fill in, which has the keyboard until Enter or Esc. */
-export function Prompt({ label, placeholder, masked, verb, onSubmit, onCancel }: PromptProps): ReactNode {
+export function Prompt({ label, placeholder, initial = '', masked, verb, onSubmit, onCancel }: PromptProps): ReactNode {
   const { theme } = usePlace();
-  const [text, setText] = useState('');
+  const [text, setText] = useState(initial);
   useHandler({
     modal: true,
     bindings: [
@@ -27,4 +29,18 @@ export function Prompt({ label, placeholder, masked, verb, onSubmit, onCancel }:
   return (
     <Input label={theme.fg('accent', `${label} `)} value={text} onChange={setText} placeholder={placeholder} modal />
   );
+}
+
+/** Asks for a typed yes before something that cannot be undone. */
+export function Confirm({
+  question,
+  onYes,
+  onCancel,
+}: {
+  question: string;
+  onYes(): void;
+  onCancel(): void;
+}): ReactNode {
+  const answer = (text: string): void => (/^y(es)?$/i.test(text.trim()) ? onYes() : onCancel());
+  return <Prompt label={question} placeholder="type yes" verb="answer" onSubmit={answer} onCancel={onCancel} />;
 }

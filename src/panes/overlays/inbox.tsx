@@ -17,9 +17,13 @@ import { type Column, Table } from '../kit/table.tsx';
 const MOST_ROWS = 5;
 /** An ask that has only just come into view has not been read, so keys that were on their way do not answer it. */
 const READING_MS = 400;
+const VERDICTS: Partial<Record<Ask['kind'], [string, string]>> = {
+  budget: ['go on', 'stop'],
+  offer: ['turn on', 'leave off'],
+};
 
 function linesOf(
-  { why, detail, format, cwd, project, always, options = [], waiting }: Ask,
+  { why, detail, format, cwd, project, always, options = [], waiting, kind }: Ask,
   { theme, width }: Place,
 ): string[] {
   const prose = (text: string, role: 'warning' | 'dim' | 'text'): string[] =>
@@ -28,7 +32,9 @@ function linesOf(
   const body =
     format === 'diff'
       ? diffLines(detail, theme)
-      : exact.map((line, index) => (format && !index ? theme.fg('dim', '$ ') : '') + line);
+      : kind === 'offer'
+        ? prose(detail, 'text')
+        : exact.map((line, index) => (format && !index ? theme.fg('dim', '$ ') : '') + line);
   return [
     ...prose(why, detail ? 'warning' : 'text'),
     ...(detail ? ['', ...body] : []),
@@ -39,7 +45,9 @@ function linesOf(
     ...(always
       ? ['', ...prose(`"Always" allows, in this project: ${always.map(({ text }) => text).join('; ')}`, 'dim')]
       : []),
-    ...(waiting ? [] : prose('Its asker has gone. The answer is kept for when its session goes on.', 'dim')),
+    ...(waiting || kind === 'offer'
+      ? []
+      : prose('Its asker has gone. The answer is kept for when its session goes on.', 'dim')),
   ];
 }
 
@@ -60,6 +68,7 @@ function Answering({ ask, onAnswered }: { ask: Ask; onAnswered(): void }): React
   };
   const type = (): void => setState('typing');
   const isQuestion = ask.kind === 'question';
+  const [yes, no] = VERDICTS[ask.kind] ?? ['allow once', 'deny'];
   const answers: Binding[] = isQuestion
     ? [
         ...(ask.options ?? []).map((option, index, all) => ({
@@ -72,9 +81,9 @@ function Answering({ ask, onAnswered }: { ask: Ask; onAnswered(): void }): React
         { keys: ['n'], hint: 'decline', run: () => send('deny') },
       ]
     : [
-        { keys: ['y'], hint: ask.kind === 'budget' ? 'go on' : 'allow once', run: () => send('once') },
+        { keys: ['y'], hint: yes, run: () => send('once') },
         ...(ask.always ? [{ keys: ['a' as const], hint: 'always', run: () => send('always') }] : []),
-        { keys: ['n'], hint: ask.kind === 'budget' ? 'stop' : 'deny', run: type },
+        { keys: ['n'], hint: no, run: ask.kind === 'offer' ? () => send('deny') : type },
       ];
   useHandler({ bindings: state === 'ready' ? answers : [] });
 

@@ -4,7 +4,7 @@ import { oneLine } from '../../engine/text/escapes.ts';
 import { counted } from '../../engine/text/units.ts';
 import { useAction, useCall } from '../kit/calls.ts';
 import { Empty, Fault, Frame, Room } from '../kit/frame.tsx';
-import { Prompt } from '../kit/prompt.tsx';
+import { Confirm, Prompt } from '../kit/prompt.tsx';
 import { type Overlay, useHandler, usePlace } from '../kit/surface.ts';
 import { type Column, Table } from '../kit/table.tsx';
 
@@ -56,12 +56,6 @@ function Vault({ start }: { start?: Step }): ReactNode {
       placeholder: '.env',
       onSubmit: (path: string) => write('vault_import', { path: path.trim() || '.env' }),
     },
-    deletion: {
-      label: `Delete ${oneLine(key)} for good?`,
-      verb: 'answer',
-      placeholder: 'type yes',
-      onSubmit: (text: string) => (/^y(es)?$/i.test(text.trim()) ? write('vault_delete', { key }) : cancel()),
-    },
   };
   const columns: Column<Secret>[] = [
     { title: 'Name', cell: ({ key }) => oneLine(key), most: 36 },
@@ -84,7 +78,15 @@ function Vault({ start }: { start?: Step }): ReactNode {
           />
         )}
       </Room>
-      {step && <Prompt key={step.ask} {...prompts[step.ask]} onCancel={cancel} />}
+      {step?.ask === 'deletion' ? (
+        <Confirm
+          question={`Delete ${oneLine(key)} for good?`}
+          onYes={() => write('vault_delete', { key })}
+          onCancel={cancel}
+        />
+      ) : (
+        step && <Prompt key={step.ask} {...prompts[step.ask]} onCancel={cancel} />
+      )}
     </Frame>
   );
 }

@@ -1,0 +1,255 @@
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as turn } from 'node:timers/promises';
+import type { Statements } from '../../store/statements.ts';
+import { scrubKeys } from '../../vault/key-patterns.ts';
+import type { Secrets } from '../../vault/secrets.ts';
+import { placeOf } from '../place.ts';
+import { digest } from '../statement.ts';
+import type { Projects } from './projects.ts';
+import { headerOf, partsOf, readAt, saidAt } from './session-lines.ts';
+
+/** A message's id is its file's number times this, plus its position, so that neighbours have neighbouring ids. */
+export const STRIDE = 2 ** 22;
+
+export interface Sessions {
+  project: string;
+  /** Each holds session files, or folders of them. */
+  folders: string[];
+}
+
+export interface Progress {
+  /** How many of the project's messages can be searched. */
+  messages: number;
+  /** Bytes of its sessions that are still to be read. */
+  unread: number;
+}
+
+interface SessionFile {
+  number: number;
+  path: string;
+  project: number;
+  /** Its size and time when it had last been read to its end. */
+  stamp: string;
+  position: number;
+  /** A hash of the bytes before `position`, which tells a file that grew from one that was rewritten. */
+  seam: string;
+  messages: number;
+}
+
+/** The thread answers nothing else meanwhile, and other processes wait for the lock. */
+const SLICE_MS = 12;
+const SEAM_BYTES = 256;
+/** A look for changes that takes longer than this is not made for every search. */
+const QUICK_LOOK_MS = 3;
+const LOOKS_APART = 50;
+const MOST_DROPPED_AT_ONCE = 2000;
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+function sessionFilesIn(folder: string, depth = 1): string[] {
+  return namesIn(folder).flatMap((name) =>
+    name.endsWith('.jsonl') ? join(folder, name) : depth ? sessionFilesIn(join(folder, name), depth - 1) : [],
+  );
+}
+
+/** A file that has gone or cannot be read is passed over. */
+function reading<Result>(path: string, work: (file: number) => Result): Result | undefined {
+  let file: number;
+  try {
+    if (!statSync(path).isFile()) return undefined;
+    file = openSync(path, 'r');
+  } catch {
+    return undefined;
+  }
+  try {
+    return work(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+const stampOf = ({ size, mtimeMs }: { size: number; mtimeMs: number }): string => `${size} ${mtimeMs}`;
+const seamOf = (file: number, position: number): string =>
+  digest(readAt(file, Math.max(0, position - SEAM_BYTES), Math.min(position, SEAM_BYTES)));
+
+/** Keeps the index of a project's sessions up with their files, a slice at a time. Several processes may do so at once. */
+export class History {
+  readonly #sql: Statements;
+  readonly #projects: Projects;
+  readonly #secrets: Secrets;
+  readonly #closing: AbortSignal;
+  readonly #work = new Map<string, { done: Promise<void>; isRunning: boolean; restUntil: number; unread: number }>();
+  #sliceEnd = 0;
+
+  constructor(sql: Statements, projects: Projects, secrets: Secrets, closing: AbortSignal) {
+    [this.#sql, this.#projects, this.#secrets, this.#closing] = [sql, projects, secrets, closing];
+  }
+
+  progress(project: string): Progress {
+    const messages = this.#projects.shelf(this.#projects.idOf(project), 'chat').size;
+    return { messages, unread: Math.max(0, this.#work.get(project)?.unread ?? 0) };
+  }
+
+  async catchUp({ project, folders }: Sessions): Promise<Progress> {
+    let work = this.#work.get(project);
+    if (!work || (!work.isRunning && performance.now() >= work.restUntil)) {
+      const begun = { done: Promise.resolve(), isRunning: true, restUntil: 0, unread: 0 };
+      this.#work.set(project, begun);
+      begun.done = this.#run(project, folders, begun).finally(() =>
+        Object.assign(begun, { isRunning: false, unread: 0 }),
+      );
+      work = begun;
+    }
+    await work.done;
+    return this.progress(project);
+  }
+
+  /** Takes one message out of the index. Its file is Pi's, and is left alone. */
+  forget(project: number, id: number): boolean {
+    const first = id - (id % STRIDE);
+    const ids = this.#sql.values<number>(
+      `DELETE FROM messages WHERE id BETWEEN ? AND ? AND (id = ? OR entry = (SELECT nullif(entry, '') FROM messages WHERE id = ?))
+       AND EXISTS (SELECT 1 FROM session_files WHERE number = ? AND project = ?) RETURNING id`,
+      ...[first, first + STRIDE - 1, id, id, first / STRIDE, project],
+    );
+    this.#projects.shelf(project, 'chat').remove(ids);
+    return ids.length > 0;
+  }
+
+  async #run(path: string, folders: string[], work: { restUntil: number; unread: number }): Promise<void> {
+    const began = performance.now();
+    this.#sliceEnd = began + SLICE_MS;
+    await this.#discover(folders);
+    const project = this.#projects.idOf(path);
+    const pending: { file: SessionFile; size: number }[] = [];
+    for (const file of this.#sql.rows<SessionFile>(
+      'SELECT * FROM session_files WHERE project = ? ORDER BY number',
+      project,
+    )) {
+      const now = existsSync(file.path) ? statSync(file.path, { throwIfNoEntry: false }) : undefined;
+      if (!now) await this.#drop(file);
+      else if (stampOf(now) !== file.stamp) pending.push({ file, size: now.size });
+      if (performance.now() > this.#sliceEnd && !(await this.#breathe())) return;
+    }
+    const lookMs = performance.now() - began;
+    work.unread = pending.reduce((sum, { file, size }) => sum + Math.max(0, size - file.position), 0);
+
+    while (pending.length) {
+      // One transaction for many small files, since each commit adds a segment to the index.
+      const writes: (() => void)[] = [];
+      let rewritten: SessionFile | undefined;
+      for (
+        let next = pending[0];
+        next && !rewritten && (!writes.length || performance.now() < this.#sliceEnd);
+        next = pending[0]
+      ) {
+        const { file } = next;
+        const step = reading(file.path, (opened) => this.#read(file, opened));
+        if (step === 'rewritten') rewritten = file;
+        else if (step) {
+          writes.push(step.write);
+          work.unread -= step.file.position - file.position;
+          next.file = step.file;
+        }
+        if (!step || step === 'rewritten' || step.file.stamp) pending.shift();
+      }
+      this.#sql.writing(() => writes.map((write) => write()));
+      if (rewritten) {
+        await this.#drop(rewritten);
+        return this.#closing.aborted ? undefined : this.#run(path, folders, work);
+      }
+      if (pending.length && !(await this.#breathe())) return;
+    }
+    if (lookMs > QUICK_LOOK_MS && !work.unread)
+      work.restUntil = performance.now() + Math.min(lookMs * LOOKS_APART, 5000);
+  }
+
+  /** Lets other requests in. False once the thread is closing. */
+  async #breathe(): Promise<boolean> {
+    await turn();
+    this.#sliceEnd = performance.now() + SLICE_MS;
+    return !this.#closing.aborted;
+  }
+
+  /** Notes whose each new file is. Only its header can say: the names of Pi's folders are ambiguous. */
+  async #discover(folders: string[]): Promise<void> {
+    const known = new Set(this.#sql.values<string>('SELECT path FROM session_files'));
+    const fresh = [...new Set(folders.flatMap((folder) => sessionFilesIn(folder)))].filter((path) => !known.has(path));
+    const owners = new Map<string, string>();
+    for (let next = 0; next < fresh.length; ) {
+      const found: [string, string, string][] = [];
+      do {
+        const path = fresh[next++] as string;
+        const header = reading(path, headerOf);
+        if (header && !owners.has(header.cwd)) owners.set(header.cwd, placeOf(header.cwd).project);
+        if (header) found.push([path, header.id, owners.get(header.cwd) as string]);
+      } while (next < fresh.length && performance.now() < this.#sliceEnd);
+      if (found.length) {
+        const insert = 'INSERT OR IGNORE INTO session_files (path, session, project) VALUES (?, ?, ?)';
+        this.#sql.writing(() =>
+          found.map(([path, id, owner]) => this.#sql.run(insert, path, id, this.#projects.register(owner))),
+        );
+      }
+      if (next < fresh.length && !(await this.#breathe())) return;
+    }
+  }
+
+  /** Reads the next block of a file, and gives what will store it. */
+  #read(before: SessionFile, opened: number): { file: SessionFile; write(): void } | 'rewritten' {
+    if (before.position && seamOf(opened, before.position) !== before.seam) return 'rewritten';
+    const state = fstatSync(opened);
+    const { said, next } = saidAt(opened, before.position);
+    const [shelf, redactor] = [this.#projects.shelf(before.project, 'chat'), this.#secrets.recent()];
+    const first = before.number * STRIDE + before.messages;
+    const parts = said
+      .flatMap((one) => partsOf(scrubKeys(redactor.text(one.text))).map((text) => ({ ...one, text })))
+      .slice(0, Math.max(0, STRIDE - before.messages - 100))
+      .map((part, index) => ({ ...part, id: first + index, prepared: shelf.prepare(part.text) }));
+    const stamp = next === before.position || next >= state.size ? stampOf(state) : '';
+    const file = {
+      ...before,
+      position: next,
+      seam: seamOf(opened, next),
+      stamp,
+      messages: before.messages + parts.length,
+    };
+    const times = parts.map(({ at }) => at);
+
+    const write = (): void => {
+      const isFirstHere = this.#sql.run(
+        `UPDATE session_files SET position = ?, seam = ?, stamp = ?, messages = ?, first_at = min(first_at, ?), last_at = max(last_at, ?)
+         WHERE number = ? AND position = ? AND seam = ?`,
+        ...[next, file.seam, stamp, file.messages, Math.min(Number.MAX_SAFE_INTEGER, ...times), Math.max(0, ...times)],
+        ...[before.number, before.position, before.seam],
+      );
+      if (!isFirstHere) return;
+      const insert = this.#sql.prepared('INSERT INTO messages VALUES (?, ?, ?, ?, ?)');
+      for (const { id, entryId, role, at, text } of parts) insert.run(id, entryId, role, at, text);
+      shelf.add(parts);
+    };
+    return { file, write };
+  }
+
+  /** A session that was deleted is no longer recalled. */
+  async #drop({ number, project }: SessionFile): Promise<void> {
+    const dropSome = (): boolean => {
+      // So that a crash half-way leaves a file that is dropped again, and nobody adds to it meanwhile.
+      this.#sql.run("UPDATE session_files SET seam = 'dropped', stamp = '', position = 1 WHERE number = ?", number);
+      const ids = this.#sql.values<number>(
+        'DELETE FROM messages WHERE id IN (SELECT id FROM messages WHERE id BETWEEN ? AND ? LIMIT ?) RETURNING id',
+        ...[number * STRIDE, (number + 1) * STRIDE - 1, MOST_DROPPED_AT_ONCE],
+      );
+      this.#projects.shelf(project, 'chat').remove(ids);
+      if (ids.length < MOST_DROPPED_AT_ONCE) this.#sql.run('DELETE FROM session_files WHERE number = ?', number);
+      return ids.length === MOST_DROPPED_AT_ONCE;
+    };
+    while (this.#sql.writing(dropSome) && (await this.#breathe()));
+  }
+}

@@ -1,0 +1,73 @@
+// When two facts say the same thing, or opposite things.
+import { createHash } from 'node:crypto';
+import { stemOf } from '../search/terms.ts';
+import type { Fact } from './types.ts';
+
+const NEGATION = /\b(?:not|never|no longer|no more)\b/g;
+const CONTRACTED: Record<string, string> = { ca: 'can', wo: 'will', sha: 'shall' };
+/** Predicates that mean the same, by stem. */
+const SYNONYMS = new Map(
+  [
+    ['depends on', 'requires', 'needs', 'relies on'],
+    ['uses', 'makes use of', 'utilizes', 'utilises', 'employs'],
+    ['calls', 'invokes'],
+    ['generates', 'produces'],
+    ['modifies', 'changes', 'alters'],
+    ['defines', 'declares'],
+    ['references', 'refers to'],
+  ].flatMap((group) => group.map((verb): [string, string] => [verbOf(verb).key, group[0] ?? ''])),
+);
+
+/** A predicate without its negation, by stems: "uses" and "doesn't use" have one key and opposite polarities. */
+export function verbOf(predicate: string): { key: string; polarity: Fact['polarity'] } {
+  const spelt = predicate
+    .replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, ' ')
+    .toLowerCase()
+    .replace(/\bcannot\b/g, 'can not')
+    .replace(
+      /\b(\w+)n['’]t\b|\b(does|do|did|is|are)nt\b/g,
+      (_, verb, bare) => `${CONTRACTED[verb] ?? verb ?? bare} not`,
+    );
+  const words = spelt.replace(NEGATION, '').match(/\S+/g) ?? [];
+  const key = words.filter((word, index) => index > 0 || words.length === 1 || !/^(do|does|did)$/.test(word));
+  return {
+    key: key.map((word) => stemOf(word.replace(/^has$/, 'have'))).join(' '),
+    polarity: (spelt.match(NEGATION)?.length ?? 0) % 2 ? 'negative' : 'positive',
+  };
+}
+
+/** An entity however it is capitalised or quoted. */
+export function entityKey(name: string): string {
+  const key = name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+  return key.replace(/^(["'`])(.+)\1$/, '$2').replace(/^\.\/(?=.)/, '');
+}
+
+export const digest = (text: string | Uint8Array): string =>
+  createHash('sha256').update(text).digest('base64url').slice(0, 22);
+
+/** What all triplets with this subject and predicate begin their claim with. */
+export const slotOf = (subject: string, predicate: string): string =>
+  `${entityKey(subject)}\n${verbOf(predicate).key}\n`;
+
+/** Equal for a fact, its repetition and its denial. */
+export function claimOf(fact: Fact): string {
+  if (fact.kind === 'triplet') return slotOf(fact.subject, fact.predicate) + entityKey(fact.object);
+  return digest(`${verbOf(fact.predicate ?? '').key}\n${fact.text.normalize().replace(/\s+/g, ' ')}`);
+}
+
+/** Drops only what cannot carry meaning. Order, numbers, signs, flags and negations all stay. */
+function loosely(text: string): string {
+  const words = text
+    .normalize()
+    .replace(/(?<=^|\s)\p{Lu}(?=\p{Ll})|^A /gu, (capital) => capital.toLowerCase())
+    .replace(/(?<=\p{L})[-_](?=\p{L})|(?<=[\p{L}\d])[.,;!]+(?=\s|$)/gu, ' ')
+    .split(/\s+/);
+  return words.filter((word, index) => word && word !== 'the' && (index > 0 || !/^an?$/.test(word))).join(' ');
+}
+
+/** Equal for near-duplicates, and never for opposites. */
+export function likenessOf(fact: Fact): string {
+  const { key, polarity } = verbOf(fact.predicate ?? '');
+  const said = fact.kind === 'triplet' ? [fact.subject, fact.object].map(entityKey) : [fact.text];
+  return digest([fact.kind, fact.polarity, polarity, SYNONYMS.get(key) ?? key, ...said.map(loosely)].join('\n'));
+}

@@ -1,0 +1,98 @@
+// Stored indexes are made of these terms, so a change here needs a migration that rebuilds them.
+import { stem } from 'porter2';
+import { IRREGULAR, STOP_WORDS } from './vocabulary.ts';
+
+export interface Terms {
+  /** The stems of its words, in order, without the grammar. */
+  words: string[];
+  /** Neighbouring parts of a name as one term, so that `foo-bar` and `fooBar` find each other before a lone `foo`. */
+  joins: string[];
+  /** Single characters of scripts without spaces. They are indexed, and searched for only when they stand alone. */
+  glyphs: string[];
+}
+
+const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer', 'Myanmar'];
+const runOf = (script: string): string => `[\\p{sc=${script}}${script === 'Katakana' ? 'ー' : ''}]+`;
+const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED.map((script) => `\\p{sc=${script}}`).join('')}]]`;
+const PART = `${LETTER}[${LETTER}\\p{M}]*`;
+const NAME = `${PART}(?:[\\-_.\\/:@'\\\\]{1,2}${PART})*(?:\\+\\+|#(?!\\w))?`;
+const PIECE = new RegExp(`(${UNSPACED.map(runOf).join('|')})|(${NAME})|[\\p{So}\\p{Extended_Pictographic}]`, 'gv');
+/** Most text is ASCII, for which this means the same and compiles in a fraction of the time. */
+const ASCII_PIECE = /()([A-Za-z\d]+(?:[-_./:@'\\]{1,2}[A-Za-z\d]+)*(?:\+\+|#(?!\w))?)/g;
+const BETWEEN_PARTS = /[-_./:@\\]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
+const CLITIC = /'(?:s|m|d|re|ve|ll)$|'/gi;
+
+const LONGEST_TERM = 48;
+const MOST_REMEMBERED = 50_000;
+
+export function stemOf(word: string): string {
+  const lower = word.toLowerCase().slice(0, LONGEST_TERM);
+  return /^[a-z]+$/.test(lower) ? stem(IRREGULAR.get(lower) ?? lower) : lower;
+}
+
+/** In capitals it is a keyword, such as `AND`. */
+const isGrammar = (word: string): boolean => STOP_WORDS.has(word.toLowerCase()) && !/^[A-Z]{2,}$/.test(word);
+
+function addName(name: string, { words, joins }: Terms): void {
+  const parts = name.replace(CLITIC, '').split(BETWEEN_PARTS);
+  for (const [index, part] of parts.entries()) {
+    if (!isGrammar(part)) words.push(stemOf(part));
+    if (index > 0) joins.push(stemOf(parts[index - 1] + part));
+  }
+  if (parts.length > 2) joins.push(stemOf(parts.join('')));
+}
+
+/** Where words are not spaced, every two neighbouring characters are a term, which needs no dictionary. */
+function addRun(run: string, { words, glyphs }: Terms): void {
+  const characters = [...run];
+  if (characters.length === 1) words.push(run);
+  else {
+    for (const [index, character] of characters.entries()) {
+      glyphs.push(character);
+      if (index > 0) words.push(characters[index - 1] + character);
+    }
+  }
+}
+
+const withoutAccents = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC')
+    .replaceAll('’', "'");
+
+function analyse(token: string): Terms {
+  const terms: Terms = { words: [], joins: [], glyphs: [] };
+  const plain = /^[ -~]*$/.test(token) ? token.matchAll(ASCII_PIECE) : withoutAccents(token).matchAll(PIECE);
+  for (const [symbol, run, name] of plain) {
+    if (name) addName(name, terms);
+    else if (run) addRun(run, terms);
+    else terms.words.push(symbol);
+  }
+  return terms;
+}
+
+const remembered = new Map<string, Terms>();
+
+function analysed(token: string): Terms {
+  let terms = remembered.get(token);
+  if (terms) return terms;
+  if (token.length > LONGEST_TERM) return analyse(token);
+  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+  // A copy, because a slice would keep its whole text alive.
+  const own = ` ${token}`.slice(1);
+  terms = analyse(own);
+  remembered.set(own, terms);
+  return terms;
+}
+
+export function termsOf(text: string): Terms {
+  const all: Terms = { words: [], joins: [], glyphs: [] };
+  for (const token of text.split(/\s+/)) {
+    const { words, joins, glyphs } = analysed(token);
+    for (const word of words) all.words.push(word);
+    for (const join of joins) all.joins.push(join);
+    for (const glyph of glyphs) all.glyphs.push(glyph);
+  }
+  return all;
+}
