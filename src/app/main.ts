@@ -15,6 +15,8 @@ export async function main(allArgs: string[], mode: Mode, early?: EarlyScreen): 
       const { runCommand } = await import('./cli/commands.ts');
       process.exitCode = await runCommand(engine, args);
     } else {
+      // On another core while Pi starts, so that the first prompt's recall does not wait for it.
+      engine.memory.wake(process.cwd());
       const { runSession } = await import('./session.ts');
       await runSession(engine, args, early);
     }

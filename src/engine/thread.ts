@@ -12,6 +12,9 @@ export type Reply = { id: number } & ({ result: unknown } | { error: string });
 /** The thread costs about 10 MB, so it ends when it has had nothing to do for this long. */
 const IDLE_MS = 5000;
 
+/** Left to itself on a large machine, V8 lets garbage grow to hundreds of megabytes. */
+const HEAP = { maxYoungGenerationSizeMb: 24 };
+
 interface Connection {
   worker: Worker;
   waiting: Map<number, (reply: Reply) => void>;
@@ -31,6 +34,10 @@ export class Thread {
 
   constructor(database: string) {
     this.#database = database;
+  }
+
+  get isOpen(): boolean {
+    return this.#connection !== undefined;
   }
 
   async call<Method extends keyof Methods>(
@@ -78,7 +85,7 @@ export class Thread {
     if (!this.#isVetted || !existsSync(this.#database)) createOrInspect(this.#database);
     this.#isVetted = true;
     const waiting: Connection['waiting'] = new Map();
-    const worker = new Worker(join(BUILD_DIR, 'worker.cjs'), { workerData: this.#database });
+    const worker = new Worker(join(BUILD_DIR, 'worker.cjs'), { workerData: this.#database, resourceLimits: HEAP });
     let failure = 'its thread ended';
     worker.on('message', (reply: Reply) => waiting.get(reply.id)?.(reply));
     worker.on('error', (error) => {

@@ -19,8 +19,8 @@ const UPKEEP_EVERY_MS = DAY_MS / 24;
 /** What is known: records, triplets and chat history. The store and the ranker are in the worker thread. */
 export class Memory {
   readonly learning: Learning;
-  /** Set while a person is at a conversation, whose every prompt is a search. */
-  isInUse = false;
+  /** While this says so, the thread is kept for the prompt's search. */
+  isPromptNear: () => boolean = () => false;
   readonly #engine: Engine;
   readonly #told = new Set<string>();
   readonly #remotes = new Map<string, Promise<Remote>>();
@@ -31,7 +31,7 @@ export class Memory {
   constructor(engine: Engine) {
     this.#engine = engine;
     this.learning = new Learning(engine);
-    engine.store.thread.needs.push(() => this.isInUse);
+    engine.store.thread.needs.push(() => this.isPromptNear());
   }
 
   get place(): Place {
@@ -59,6 +59,13 @@ export class Memory {
     const { store, isClosing } = this.#engine;
     if (isClosing || !this.kinds.includes('chat')) return;
     await store.thread.call('indexSessions', { project: place.project, folders: this.#sessionFolders() });
+  }
+
+  /** Starts the thread, for a prompt that is on its way. */
+  wake(cwd = this.#engine.root): void {
+    const { store, isClosing } = this.#engine;
+    // A real search reports what is wrong.
+    if (!store.thread.isOpen && store.exists && !isClosing) store.thread.call('rehearse', cwd).catch(() => {});
   }
 
   /** Undefined unless embeddings or PostgreSQL are set up. */

@@ -5,12 +5,13 @@ import type { Shelf } from './shelf.ts';
 export interface Posting extends QueryTerm {
   /** How rare it is on all of the shelves together, so that their scores compare. */
   weight: number;
-  /** For each shelf, ascending. For a term that is too common to read in full, only some. */
+  /** For each shelf, ascending. Only some, if the term was too common to read in full. */
   ids: number[][];
   count: number;
+  isPartial: boolean;
 }
 
-const SHORT_LIST = 1000;
+const SHORT_LIST = 400;
 const MOST_REQUIRED = 6;
 const MOST_WITH_ALL = 50;
 const SHORTEST_PREFIX = 3;
@@ -28,10 +29,11 @@ export function readPostings(terms: QueryTerm[], shelves: Shelf[], budget: numbe
   const long: { posting: Posting; at: number; shelf: Shelf; count: number }[] = [];
 
   function read(term: QueryTerm): Posting {
-    const posting: Posting = { ...term, weight: 0, ids: [], count: 0 };
+    const posting: Posting = { ...term, weight: 0, ids: [], count: 0, isPartial: false };
     for (const [at, shelf] of shelves.entries()) {
-      const ids = sizes[at] ? shelf.idsWith([term.text], SHORT_LIST) : [];
-      const count = ids.length < SHORT_LIST ? ids.length : shelf.count(term.text);
+      const isCommon = shelf.isKnownAsCommon(term.text);
+      const ids = sizes[at] && !isCommon ? shelf.idsWith([term.text], SHORT_LIST) : [];
+      const count = isCommon || ids.length === SHORT_LIST ? shelf.count(term.text) : ids.length;
       if (count > ids.length) long.push({ posting, at, shelf, count });
       posting.ids.push(ids);
       posting.count += count;
@@ -57,6 +59,8 @@ export function readPostings(terms: QueryTerm[], shelves: Shelf[], budget: numbe
     .filter(({ posting, at, shelf, count }) => {
       left -= count;
       if (left >= 0) posting.ids[at] = shelf.idsWith([posting.text]);
+      else if (!posting.ids[at]?.length) posting.ids[at] = shelf.idsWith([posting.text], SHORT_LIST);
+      posting.isPartial ||= left < 0;
       return left < 0;
     });
   for (const [at, lists] of Map.groupBy(unread, (list) => list.at)) {

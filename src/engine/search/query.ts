@@ -1,6 +1,6 @@
 import { type Period, periodIn } from './periods.ts';
 import { stemOf, termsOf } from './terms.ts';
-import { EVERYDAY_WORDS } from './vocabulary.ts';
+import { EVERYDAY_WORDS, STOP_WORDS } from './vocabulary.ts';
 
 export interface QueryTerm {
   text: string;
@@ -12,9 +12,11 @@ export interface Query {
   /** As typed, without the quotes around it. */
   literal: string;
   terms: QueryTerm[];
-  /** Its words in order, to find phrases by. */
   words: string[];
+  /** Each two neighbouring words, as typed but in lower case. */
+  phrases: string[];
   period: Period | undefined;
+  isQuestion: boolean;
 }
 
 /** A long prompt says what it is about in its beginning and its end, around whatever was pasted. */
@@ -41,5 +43,15 @@ export function parseQuery(typed: string): Query {
       roles.has(text) ? [] : { text, role: 'join' as const },
     ),
   ];
-  return { literal: text.trim().replace(/^(["'`])(.+)\1$/s, '$2'), terms, words, period };
+  const tokens = text.toLowerCase().match(/[\w'+#]+/g) ?? [];
+  const pairs = tokens.slice(1).map((token, index) => [tokens[index] ?? '', token]);
+  const phrases = pairs.filter((pair) => !pair.some((token) => STOP_WORDS.has(token))).map((pair) => pair.join(' '));
+  return {
+    isQuestion: /[?？]\s*$|^\s*(how|what|when|where|which|who|why)\b/i.test(text),
+    phrases: ends(phrases, MOST_TERMS / 2),
+    literal: text.trim().replace(/^(["'`])(.+)\1$/s, '$2'),
+    terms,
+    words,
+    period,
+  };
 }

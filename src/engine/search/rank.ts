@@ -3,7 +3,7 @@ import { DAY_MS } from '../text/units.ts';
 import { type Posting, positionOf, readPostings, tally } from './postings.ts';
 import type { Query, QueryTerm } from './query.ts';
 import type { Shelf } from './shelf.ts';
-import { termsOf } from './terms.ts';
+import { stemOf } from './terms.ts';
 
 export interface Entry {
   id: number;
@@ -34,7 +34,8 @@ export interface Ranked<Item> {
 }
 
 export interface Effort {
-  limit: number;
+  /** How many of each source's texts are read and scored in full. */
+  read: number;
   /** How many postings may be read. */
   budget: number;
   /** Whether an unknown word stands for those that it begins. */
@@ -64,7 +65,6 @@ const HEADED = 1.5;
 const LITERAL = 1.5;
 /** A day's events are often told in the days after it. */
 export const TIMELY = { factor: 2, slackMs: 3 * DAY_MS };
-const FEWEST_READ = 80;
 
 interface Candidate {
   id: number;
@@ -137,50 +137,58 @@ function expectedOf(postings: Posting[]): number {
 const importanceOf = ({ role, weight }: Posting): number =>
   role === 'topic' ? Math.min(4, 3 + weight / 4) : role === 'everyday' ? 1 : 0;
 
+/** How often a word begins like a term. That is near enough to its frequency, and needs no stemming of the text. */
+function occurrences(term: string, lower: string): number {
+  // A stem's last letter may not be its word's: "happi" stands for "happy".
+  const start = term.length > 3 ? term.replace(/[ie]$/, '') : term;
+  const isLetter = (at: number): boolean => /[a-z\d]/.test(lower.charAt(at));
+  let count = 0;
+  for (let at = lower.indexOf(start); at >= 0; at = lower.indexOf(start, at + start.length)) {
+    if (!isLetter(at - 1) && (term.length > 2 || !isLetter(at + start.length))) count++;
+  }
+  return count;
+}
+
 function scorer(
   query: Query,
   postings: Posting[],
   usualLength: number,
 ): <Item extends Entry>(item: Item, found: Candidate) => Ranked<Item> {
-  const positions = new Map(postings.map(({ text }, index) => [text, index]));
-  const phrases = new Set(query.words.slice(1).map((word, index) => `${query.words[index]} ${word}`));
   const [literal, expected] = [query.literal.toLowerCase(), expectedOf(postings)];
+  const phraseWeight =
+    (PHRASE * postings.reduce((sum, { weight, count }) => sum + (count && weight), 0)) / postings.length;
   const { from = 0, to = 0 } = query.period ?? {};
 
-  return (item, { near, passage }) => {
-    const { words, joins, glyphs } = termsOf(item.text);
-    const counts = postings.map(() => 0);
-    const phrased = new Set<number>();
-    for (const [index, term] of words.concat(joins, glyphs).entries()) {
-      const position = positions.get(term);
-      if (position === undefined) continue;
-      counts[position] = (counts[position] as number) + 1;
-      if (phrases.has(`${words[index - 1]} ${term}`)) phrased.add(position);
-    }
+  return (item, { has, near, passage }) => {
+    const lower = item.text.toLowerCase();
     const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * item.text.length) / usualLength;
     let [score, matched, topics] = [passage, 0, 0];
     for (const [index, posting] of postings.entries()) {
-      const [count = 0, beside = 0] = [counts[index], near[index]];
-      score += posting.weight * (saturated(count / length + beside) + (phrased.has(index) ? PHRASE : 0));
-      if (!count && beside < (NEARBY.get(-1) ?? 0)) continue;
+      const beside = near[index] ?? 0;
+      const count =
+        has[index] || posting.isPartial ? Math.max(Number(has[index]), occurrences(posting.text, lower)) : 0;
+      score += posting.weight * saturated(count / length + beside);
+      // The answer to an earlier question may answer this one. The outcome of an earlier order says nothing of this one's.
+      if (!count && !(query.isQuestion && beside >= (NEARBY.get(-1) ?? 0))) continue;
       matched += importanceOf(posting);
       topics += Number(posting.role === 'topic');
     }
-    const heading = /^\W{0,4}([^\s:]{1,30}):/.exec(item.text)?.[1] ?? '';
-    if (termsOf(heading).words.some((word) => positions.has(word))) score *= HEADED;
-    if (item.text.toLowerCase().includes(literal)) score *= LITERAL;
+    score += phraseWeight * query.phrases.filter((phrase) => lower.includes(phrase)).length;
+    const heading = /^\W{0,4}([a-z\d]{1,30}):/.exec(lower)?.[1];
+    if (heading && query.words.includes(stemOf(heading))) score *= HEADED;
+    if (lower.includes(literal)) score *= LITERAL;
     if (to && item.at >= from && item.at < to + TIMELY.slackMs)
       score *= item.at < to ? TIMELY.factor : Math.sqrt(TIMELY.factor);
     return { item, score: score * (item.worth ?? 1), share: expected && Math.min(1, matched / expected), topics };
   };
 }
 
-/** The best texts of all the sources, and more than `limit` of them. Age only breaks ties. */
+/** The best texts of all the sources. Age only breaks ties. */
 export function rank<Item extends Entry>(query: Query, sources: Source<Item>[], effort: Effort): Ranked<Item>[] {
   const shelves = sources.map(({ shelf }) => shelf);
   const postings = readPostings(query.terms, shelves, effort.budget, effort.completes);
   for (const posting of postings) posting.weight *= ROLE_WEIGHTS[posting.role];
-  const most = Math.max(FEWEST_READ, 2 * effort.limit);
+  const most = effort.read;
   const chosen = sources.flatMap((source, at) => shortlist(postings, at, source, most).sort(bestFirst).slice(0, most));
   const read = sources.flatMap((source, at) => {
     const own = new Map(chosen.flatMap((found) => (found.source === at ? [[found.id, found]] : [])));

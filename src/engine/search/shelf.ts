@@ -1,11 +1,12 @@
 import type { Statements } from '../store/statements.ts';
-import { termsOf } from './terms.ts';
+import { indexTermsOf } from './terms.ts';
 
 /** The full-text tables. Texts whose ids could clash go in different ones. */
 export type IndexName = 'memory_terms' | 'chat_terms';
 
 /** Counting a common term takes a while, so the count is kept until its shelf has grown or shrunk by this share. */
 const DRIFT = 0.1;
+const PAGES_A_STEP = 50;
 
 /**
  * Texts that are searched together, such as one project's chat. Each term is stored behind its shelf's name,
@@ -33,9 +34,7 @@ export class Shelf {
 
   /** A text as `add` takes it. This is the slow half, and needs no lock. */
   prepare(text: string): string {
-    const { words, joins, glyphs } = termsOf(text);
-    const prefix = ` ${this.#name}_`;
-    return prefix + words.concat(joins, glyphs).join(prefix);
+    return indexTermsOf(text).replaceAll(' ', ` ${this.#name}_`);
   }
 
   add(texts: { id: number; prepared: string }[]): void {
@@ -61,6 +60,10 @@ export class Shelf {
     return most ? ids.reverse() : ids;
   }
 
+  isKnownAsCommon(term: string): boolean {
+    return this.#counts.has(term);
+  }
+
   /** About how many texts have a term that is known to be common. */
   count(term: string): number {
     const query = `SELECT doc FROM ${this.#index}_counts WHERE term = ?`;
@@ -76,6 +79,14 @@ export class Shelf {
     return this.#sql.values<string>(query, start, `${start}{`).flatMap((found) => {
       return found.startsWith(start) ? found.slice(this.#name.length + 1) : [];
     });
+  }
+
+  /** One short step of merging the index's segments, each of which costs every term a seek. False when done. */
+  compact(): boolean {
+    const changes = (): number => this.#sql.value<number>('SELECT total_changes()') ?? 0;
+    const before = changes();
+    this.#sql.run(`INSERT INTO ${this.#index} (${this.#index}, rank) VALUES ('merge', -${PAGES_A_STEP})`);
+    return changes() - before > 1;
   }
 
   #resize(by: number): void {

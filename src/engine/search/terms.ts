@@ -61,10 +61,9 @@ const withoutAccents = (text: string): string =>
     .normalize('NFC')
     .replaceAll('’', "'");
 
-function analyse(token: string): Terms {
-  const terms: Terms = { words: [], joins: [], glyphs: [] };
-  const plain = /^[ -~]*$/.test(token) ? token.matchAll(ASCII_PIECE) : withoutAccents(token).matchAll(PIECE);
-  for (const [symbol, run, name] of plain) {
+function addToken(token: string, terms: Terms): Terms {
+  const pieces = /^[ -~]*$/.test(token) ? token.matchAll(ASCII_PIECE) : withoutAccents(token).matchAll(PIECE);
+  for (const [symbol, run, name] of pieces) {
     if (name) addName(name, terms);
     else if (run) addRun(run, terms);
     else terms.words.push(symbol);
@@ -72,27 +71,27 @@ function analyse(token: string): Terms {
   return terms;
 }
 
-const remembered = new Map<string, Terms>();
+const noTerms = (): Terms => ({ words: [], joins: [], glyphs: [] });
 
-function analysed(token: string): Terms {
-  let terms = remembered.get(token);
-  if (terms) return terms;
-  if (token.length > LONGEST_TERM) return analyse(token);
-  if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-  // A copy, because a slice would keep its whole text alive.
-  const own = ` ${token}`.slice(1);
-  terms = analyse(own);
-  remembered.set(own, terms);
-  return terms;
-}
+export const termsOf = (text: string): Terms =>
+  text.split(/\s+/).reduce((terms, token) => addToken(token, terms), noTerms());
 
-export function termsOf(text: string): Terms {
-  const all: Terms = { words: [], joins: [], glyphs: [] };
+const remembered = new Map<string, string>();
+
+/** All of a text's terms, each behind a space. Tokens repeat, so in bulk this is far quicker than `termsOf`. */
+export function indexTermsOf(text: string): string {
+  let all = '';
   for (const token of text.split(/\s+/)) {
-    const { words, joins, glyphs } = analysed(token);
-    for (const word of words) all.words.push(word);
-    for (const join of joins) all.joins.push(join);
-    for (const glyph of glyphs) all.glyphs.push(glyph);
+    let terms = remembered.get(token);
+    if (terms === undefined) {
+      // A copy, because a slice would keep its whole text alive.
+      const own = ` ${token}`.slice(1);
+      const { words, joins, glyphs } = addToken(own, noTerms());
+      terms = [''].concat(words, joins, glyphs).join(' ');
+      if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+      if (own.length <= LONGEST_TERM) remembered.set(own, terms);
+    }
+    all += terms;
   }
   return all;
 }

@@ -20,7 +20,7 @@ function shelved(texts, budget = 10_000) {
   sql.writing(() => shelf.add(texts.map((text, index) => ({ id: first + index, prepared: shelf.prepare(text) }))));
   const source = { shelf, load: (ids) => ids.map((id) => ({ id, text: texts[id - first], at: 0 })) };
   return (query) =>
-    rank(parseQuery(query), [source], { limit: 5, budget, completes: true }).map(({ item }) => item.text);
+    rank(parseQuery(query), [source], { read: 60, budget, completes: true }).map(({ item }) => item.text);
 }
 
 test('a text is found by any piece of it that has a term, in any script', async () => {

@@ -25,10 +25,12 @@ test('each kind of prompt gets its own tier first, once, and only if it is relev
   await memory.triplet('billing.ts', 'uses', 'guesswork', { confidence: 0.5 });
   writeSession(home, ['How shall invoices be rounded?', 'Up, to the next cent, until the audit.']);
   writeSession(home, ['The thumbnail worker leaks file handles']);
+  writeSession(home, ['Close ticket 41 in the sprint tracker', 'Closed, with nothing left to do.']);
   await memory.search('');
   const app = await launch(t, { home });
 
   assert.equal(await added(app, 'Please add a test for the login form'), '');
+  assert.equal(await added(app, 'Close ticket 42 in the sprint tracker'), '');
   const past = await added(app, 'What did we decide about rounding invoices?');
   assert.match(past, /until the audit." \(the agent said/);
   assert.doesNotMatch(past, /half to even/);

@@ -29,7 +29,10 @@ interface Item extends Entry {
 
 export type Found = Omit<Ranked<Item>, 'item'> & { memory: Fact | Chat; similarity?: number; isOfPeriod?: boolean };
 
-const BUDGET = { full: 150_000, quick: 30_000 };
+const EFFORT = {
+  full: { read: 80, budget: 80_000, completes: true },
+  quick: { read: 30, budget: 8000, completes: false },
+};
 /** Reciprocal rank fusion's constant. Small, because the lists are short and their heads matter. */
 const FUSION = 10;
 const SUBSTANTIAL = 300;
@@ -64,7 +67,8 @@ export class Finder {
 
   find(search: Search, query = parseQuery(search.query)): Found[] {
     const { limit, isQuick, near = [] } = search;
-    const effort = { limit, budget: isQuick ? BUDGET.quick : BUDGET.full, completes: !isQuick };
+    if (search.kinds.length === 0) return [];
+    const effort = isQuick ? EFFORT.quick : { ...EFFORT.full, read: Math.max(EFFORT.full.read, 2 * limit) };
     const byText = this.#sql.reading((): Found[] => {
       if (query.terms.length === 0) return isQuick ? [] : this.#containing(query.literal, search);
       const ranked = rank(query, this.#sources(search, query), effort).map(({ item, ...rest }) => ({
@@ -83,6 +87,11 @@ export class Finder {
         : true,
     );
     return distinct.slice(0, limit);
+  }
+
+  latestPrompts({ project }: Place, most: number): string[] {
+    const query = `${CHAT} WHERE project = ? AND role = 'user' ORDER BY number DESC, id DESC LIMIT ?`;
+    return this.#sql.rows<ChatRow>(query, this.#projects.idOf(project), most).map(({ text }) => text);
   }
 
   #sources({ place, kinds, tag, present }: Search, { period }: Query): Source<Item>[] {

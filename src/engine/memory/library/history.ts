@@ -43,6 +43,7 @@ const SEAM_BYTES = 256;
 /** A look for changes that takes longer than this is not made for every search. */
 const QUICK_LOOK_MS = 3;
 const LOOKS_APART = 50;
+const LARGE_BACKLOG = 5000;
 const MOST_DROPPED_AT_ONCE = 2000;
 
 function namesIn(folder: string): string[] {
@@ -141,6 +142,8 @@ export class History {
     const lookMs = performance.now() - began;
     work.unread = pending.reduce((sum, { file, size }) => sum + Math.max(0, size - file.position), 0);
 
+    const shelf = this.#projects.shelf(project, 'chat');
+    const sizeBefore = shelf.size;
     while (pending.length) {
       // One transaction for many small files, since each commit adds a segment to the index.
       const writes: (() => void)[] = [];
@@ -167,6 +170,8 @@ export class History {
       }
       if (pending.length && !(await this.#breathe())) return;
     }
+    const isBacklog = shelf.size - sizeBefore > Math.max(LARGE_BACKLOG, sizeBefore / 4);
+    while (isBacklog && (await this.#breathe()) && shelf.compact());
     if (lookMs > QUICK_LOOK_MS && !work.unread)
       work.restUntil = performance.now() + Math.min(lookMs * LOOKS_APART, 5000);
   }

@@ -1,7 +1,10 @@
+import { setImmediate as turn } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
 import { Statements } from '../../store/statements.ts';
+import { scrubKeys } from '../../vault/key-patterns.ts';
 import { Secrets } from '../../vault/secrets.ts';
 import { Vault } from '../../vault/vault.ts';
+import { placeOf } from '../place.ts';
 import type {
   Change,
   Fact,
@@ -14,6 +17,7 @@ import type {
   Stored,
   Triplet,
 } from '../types.ts';
+import { KINDS } from '../types.ts';
 import { type Edit, edit, factAt } from './edits.ts';
 import { Facts } from './facts.ts';
 import { Finder, hitOf, type Search } from './finder.ts';
@@ -49,6 +53,8 @@ export interface Library {
   deleteMemory(order: { place: Place; id: string; isFinal: boolean }): void;
   findMemories(search: Search): Hit[];
   remind(reminding: Reminding): Reminders;
+  /** Recalls for the last few prompts, so that the next real one finds the code compiled and the index read in. */
+  rehearse(cwd: string): Promise<void>;
   listRecords(which: { place: Place; limit: number }): MemoryRecord[];
   walkGraph(walk: Walk): Edge[];
   noteRecalled(which: { place: Place; ids: string[] }): void;
@@ -68,6 +74,7 @@ export interface Library {
 }
 
 const MOST_SIGHTINGS = 30;
+const REHEARSALS = 12;
 
 function once<Value>(make: () => Value): () => Value {
   let value: Value | undefined;
@@ -89,6 +96,8 @@ export function library(database: () => Database, agentDir: string, closing: Abo
   const history = once(
     () => new History(sql(), projects(), new Secrets(new Vault(agentDir), agentDir, () => {}), closing),
   );
+
+  let isReminding = false;
 
   function sight(place: Place, id: string, was: Sighting['as']): void {
     const project = projects().register(place.project);
@@ -129,7 +138,19 @@ export function library(database: () => Database, agentDir: string, closing: Abo
         else facts().setAside(fact, 'deleted');
       }),
     findMemories: (search) => finder().find(search).map(hitOf),
-    remind: (reminding) => remindersFor(finder(), reminding),
+    remind(reminding) {
+      isReminding = true;
+      return remindersFor(finder(), reminding);
+    },
+    async rehearse(cwd) {
+      const place = placeOf(cwd);
+      for (const query of finder().latestPrompts(place, REHEARSALS)) {
+        // A real prompt has come, or the program is quitting.
+        if (closing.aborted || isReminding) return;
+        remindersFor(finder(), { place, query: scrubKeys(query), kinds: KINDS, isAboutThePast: false });
+        await turn();
+      }
+    },
     listRecords: ({ place, limit }) =>
       facts()
         .seenFrom(place)

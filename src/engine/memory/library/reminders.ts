@@ -16,16 +16,17 @@ export interface Reminders {
 }
 
 const CONSIDERED = 24;
+const MOST = { asked: 6, unasked: 3 };
 const LONGEST = { fact: 700, chat: 420 };
 /** How much of what the prompt is about a memory has to cover. Chat is plentiful and was never chosen, so needs more. */
 const SHARE = { fact: 0.3, askedChat: 0.4, chat: 0.7 };
 /** One that scores less than this share of the best is only padding. */
 const TAIL = 0.4;
 
-/** The same request made before says nothing new. */
-function repeats(chat: Chat, { words }: Query): boolean {
-  const asked = new Set(words);
-  return chat.role === 'user' && termsOf(chat.text).words.every((word) => asked.has(word));
+/** The same request made before, if only for another ticket or port, says nothing new and may mislead. */
+function repeats({ role, text }: Chat, { words, literal }: Query): boolean {
+  if (role !== 'user' || text.length > 2 * literal.length + 20) return false;
+  return termsOf(text).words.every((word) => words.includes(word) || /\d/.test(word));
 }
 
 function isRelevant(
@@ -37,10 +38,10 @@ function isRelevant(
     return (
       memory.confidence >= CONFIDENCE.recalled && (similarity !== undefined || (topics > 0 && share >= SHARE.fact))
     );
-  if (repeats(memory, query)) return false;
-  return isAboutThePast
-    ? Boolean(isOfPeriod) || (topics > 0 && share >= SHARE.askedChat)
+  const isClose = isAboutThePast
+    ? isOfPeriod || (topics > 0 && share >= SHARE.askedChat)
     : topics > 1 && share >= SHARE.chat;
+  return isClose && !repeats(memory, query);
 }
 
 export function remindersFor(finder: Finder, { isAboutThePast, ...search }: Reminding): Reminders {
@@ -51,7 +52,7 @@ export function remindersFor(finder: Finder, { isAboutThePast, ...search }: Remi
     const relevant = found.filter((one) => isRelevant(one, query, isAboutThePast));
     return relevant
       .filter(({ score }) => score >= TAIL * (relevant[0]?.score ?? 0))
-      .slice(0, 8)
+      .slice(0, isChat && !isAboutThePast ? MOST.unasked : MOST.asked)
       .map(({ memory }) => ({ ...memory, text: excerpt(memory.text, query, length) }) as Memory);
   };
   return { facts: best(false, LONGEST.fact), chat: best(true, LONGEST.chat) };
