@@ -65,6 +65,8 @@ const HEADED = 1.5;
 const LITERAL = 1.5;
 /** A day's events are often told in the days after it. */
 export const TIMELY = { factor: 2, slackMs: 3 * DAY_MS };
+/** The most that age takes off a score, and the age at which it takes half of that. */
+const AGEING = { most: 0.05, halfAtMs: 180 * DAY_MS };
 
 interface Candidate {
   id: number;
@@ -158,6 +160,7 @@ function scorer(
   const phraseWeight =
     (PHRASE * postings.reduce((sum, { weight, count }) => sum + (count && weight), 0)) / postings.length;
   const { from = 0, to = 0 } = query.period ?? {};
+  const now = Date.now();
 
   return (item, { has, near, passage }) => {
     const lower = item.text.toLowerCase();
@@ -179,11 +182,13 @@ function scorer(
     if (lower.includes(literal)) score *= LITERAL;
     if (to && item.at >= from && item.at < to + TIMELY.slackMs)
       score *= item.at < to ? TIMELY.factor : Math.sqrt(TIMELY.factor);
+    const age = Math.max(0, now - item.at);
+    score *= 1 - (AGEING.most * age) / (age + AGEING.halfAtMs);
     return { item, score: score * (item.worth ?? 1), share: expected && Math.min(1, matched / expected), topics };
   };
 }
 
-/** The best texts of all the sources. Age only breaks ties. */
+/** The best texts of all the sources. Age only decides between near equals. */
 export function rank<Item extends Entry>(query: Query, sources: Source<Item>[], effort: Effort): Ranked<Item>[] {
   const shelves = sources.map(({ shelf }) => shelf);
   const postings = readPostings(query.terms, shelves, effort.budget, effort.completes);

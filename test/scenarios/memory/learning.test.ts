@@ -139,8 +139,9 @@ test("a tool's output is marked as such, and cannot overrule a person", async (t
   assert.doesNotMatch(lessonsOf(home)[0].prompts[0], /ghp_/);
   assert.deepEqual(await memory.graph(), ['gateway → uses → Envoy', 'gateway → uses → Caddy']);
 
-  await talk(home, 'From now on the gateway uses Traefik, and not Envoy.');
+  await talk(home, 'Does the gateway use Caddy?');
   assert.match(home.model.requests.at(-1).prompts[1], /Caddy" \(unverified, from the output of bash/);
+  await talk(home, 'From now on the gateway uses Traefik, and not Envoy.');
   home.model.add(submits(fact('Traefik', { replaces: [id] })));
   await memory.call('memory_learn');
   assert.deepEqual((await memory.graph()).sort(), ['gateway → uses → Caddy', 'gateway → uses → Traefik']);
