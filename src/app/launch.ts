@@ -17,6 +17,6 @@ export async function launch(program: 'custom-pi' | 'custom-pi-web'): Promise<vo
   const early =
     mode === 'cockpit' && !args.some((arg) => /^(-r|--resume|--tui-mode)$/.test(arg)) ? new EarlyPrompt() : undefined;
   const loader = new ChunkLoader(import.meta.dirname, mode);
-  const { main } = (await loader.loadInSteps([...(early ? CHUNKS.session : []), ...CHUNKS.main])) as typeof Main;
-  await main(args, mode, early);
+  const { main } = (await loader.loadInSteps(CHUNKS.main)) as typeof Main;
+  await main(args, mode, early && { screen: early, loadSession: () => loader.loadInSteps(CHUNKS.session) });
 }

@@ -78,13 +78,9 @@ export function serveRecall(pi: ExtensionAPI, engine: Engine): void {
   let lookedAt = 0;
   let stop: Stop = () => {};
 
-  async function catchUp(): Promise<void> {
+  function catchUp(): Promise<void> {
     lookedAt = performance.now();
-    try {
-      if (memory.mayHoldAny) await memory.index();
-    } catch (error) {
-      memory.report(error);
-    }
+    return memory.catchUp();
   }
 
   pi.registerMessageRenderer(NOTICE, drawRecall);

@@ -61,6 +61,15 @@ export class Memory {
     await store.thread.call('indexSessions', { project: place.project, folders: this.#sessionFolders() });
   }
 
+  /** Indexes in the background, if there can be anything to index. */
+  async catchUp(): Promise<void> {
+    try {
+      if (this.mayHoldAny) await this.index();
+    } catch (error) {
+      this.report(error);
+    }
+  }
+
   /** Starts the thread, for a prompt that is on its way. */
   wake(cwd = this.#engine.root): void {
     const { store, isClosing } = this.#engine;

@@ -36,7 +36,10 @@ export class ProductResourceLoader extends DefaultResourceLoader {
     // An extension's own sessions use this loader too, and they must not move the engine.
     if (!loaded.extensions.some(({ path }) => path === EXTENSION_PATH)) return;
     // Only now is it settled whether the project is trusted.
-    await host().engine.enter(projectOf(this.#options.cwd, this.#options.settingsManager));
+    const { engine } = host();
+    await engine.enter(projectOf(this.#options.cwd, this.#options.settingsManager));
+    // While Pi sets up its screen, so that a prompt typed meanwhile need not wait for it.
+    if (engine.store.thread.isOpen) void engine.memory.catchUp();
   }
 
   /** Checked at each look, because extensions can add commands and templates after they have loaded. */

@@ -249,6 +249,15 @@ export const SEAMS: Seam[] = [
     edits: [{ find: 'import { Compile } from "typebox/compile";', replace: '' }],
   })),
   {
+    reason: 'A large schema is built at every start, and only a faulty models.json needs it.',
+    test: "mistakes in Pi's own files are reported as Pi reports them",
+    file: `${AGENT}/core/model-config.js`,
+    edits: [
+      { find: 'const ModelsConfigShapeSchema = Type', replace: 'const shapeSchema = () => Type' },
+      { find: 'Compile(ModelsConfigShapeSchema)', replace: 'Compile(shapeSchema())' },
+    ],
+  },
+  {
     reason: 'Pi runs `fd` and `rg` at every start, only to see that they are there.',
     test: 'fd and rg are found on the path',
     file: `${AGENT}/utils/tools-manager.js`,

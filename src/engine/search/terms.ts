@@ -1,5 +1,6 @@
 // Stored indexes are made of these terms, so a change here needs a migration that rebuilds them.
 import { stem } from 'porter2';
+import { once } from '../once.ts';
 import { IRREGULAR, STOP_WORDS } from './vocabulary.ts';
 
 export interface Terms {
@@ -16,7 +17,9 @@ const runOf = (script: string): string => `[\\p{sc=${script}}${script === 'Katak
 const LETTER = `[[\\p{L}\\p{N}]--[${UNSPACED.map((script) => `\\p{sc=${script}}`).join('')}]]`;
 const PART = `${LETTER}[${LETTER}\\p{M}]*`;
 const NAME = `${PART}(?:[\\-_.\\/:@'\\\\]{1,2}${PART})*(?:\\+\\+|#(?!\\w))?`;
-const PIECE = new RegExp(`(${UNSPACED.map(runOf).join('|')})|(${NAME})|[\\p{So}\\p{Extended_Pictographic}]`, 'gv');
+const piece = once(
+  () => new RegExp(`(${UNSPACED.map(runOf).join('|')})|(${NAME})|[\\p{So}\\p{Extended_Pictographic}]`, 'gv'),
+);
 /** Most text is ASCII, for which this means the same and compiles in a fraction of the time. */
 const ASCII_PIECE = /()([A-Za-z\d]+(?:[-_./:@'\\]{1,2}[A-Za-z\d]+)*(?:\+\+|#(?!\w))?)/g;
 const BETWEEN_PARTS = /[-_./:@\\]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
@@ -62,7 +65,7 @@ const withoutAccents = (text: string): string =>
     .replaceAll('’', "'");
 
 function addToken(token: string, terms: Terms): Terms {
-  const pieces = /^[ -~]*$/.test(token) ? token.matchAll(ASCII_PIECE) : withoutAccents(token).matchAll(PIECE);
+  const pieces = /^[ -~]*$/.test(token) ? token.matchAll(ASCII_PIECE) : withoutAccents(token).matchAll(piece());
   for (const [symbol, run, name] of pieces) {
     if (name) addName(name, terms);
     else if (run) addRun(run, terms);

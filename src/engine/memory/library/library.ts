@@ -1,5 +1,6 @@
 import { setImmediate as turn } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
+import { once } from '../../once.ts';
 import { Statements } from '../../store/statements.ts';
 import { scrubKeys } from '../../vault/key-patterns.ts';
 import { Secrets } from '../../vault/secrets.ts';
@@ -75,14 +76,6 @@ export interface Library {
 
 const MOST_SIGHTINGS = 30;
 const REHEARSALS = 12;
-
-function once<Value>(make: () => Value): () => Value {
-  let value: Value | undefined;
-  return () => {
-    value ??= make();
-    return value;
-  };
-}
 
 export function library(database: () => Database, agentDir: string, closing: AbortSignal): Library {
   const sql = once(() => new Statements(database()));
