@@ -1,4 +1,4 @@
-import { setImmediate as turn } from 'node:timers/promises';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
 import { once } from '../../once.ts';
 import { Statements } from '../../store/statements.ts';
@@ -75,7 +75,8 @@ export interface Library {
 }
 
 const MOST_SIGHTINGS = 30;
-const REHEARSALS = 12;
+/** Spaced out, to leave the processor to a start or a keystroke. */
+const REHEARSALS = { count: 12, apartMs: 100 };
 
 export function library(database: () => Database, agentDir: string, closing: AbortSignal): Library {
   const sql = once(() => new Statements(database()));
@@ -137,11 +138,10 @@ export function library(database: () => Database, agentDir: string, closing: Abo
     },
     async rehearse(cwd) {
       const place = placeOf(cwd);
-      for (const query of finder().latestPrompts(place, REHEARSALS)) {
-        // A real prompt has come, or the program is quitting.
-        if (closing.aborted || isReminding) return;
+      for (const query of finder().latestPrompts(place, REHEARSALS.count)) {
+        if (isReminding) return;
         remindersFor(finder(), { place, query: scrubKeys(query), kinds: KINDS, isAboutThePast: false });
-        await turn();
+        await delay(REHEARSALS.apartMs, undefined, { signal: closing });
       }
     },
     listRecords: ({ place, limit }) =>
