@@ -1,6 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as turn } from 'node:timers/promises';
+import type { Shelf } from '../../search/shelf.ts';
 import type { Statements } from '../../store/statements.ts';
 import { scrubKeys } from '../../vault/key-patterns.ts';
 import type { Secrets } from '../../vault/secrets.ts';
@@ -37,12 +38,20 @@ interface SessionFile {
   messages: number;
 }
 
+interface Work {
+  done: Promise<void>;
+  isRunning: boolean;
+  restUntil: number;
+  unread: number;
+}
+
 /** The thread answers nothing else meanwhile, and other processes wait for the lock. */
 const SLICE_MS = 12;
 const SEAM_BYTES = 256;
 /** A look for changes that takes longer than this is not made for every search. */
 const QUICK_LOOK_MS = 3;
 const LOOKS_APART = 50;
+const LONGEST_REST_MS = 5000;
 const LARGE_BACKLOG = 5000;
 const MOST_DROPPED_AT_ONCE = 2000;
 
@@ -86,7 +95,7 @@ export class History {
   readonly #projects: Projects;
   readonly #secrets: Secrets;
   readonly #closing: AbortSignal;
-  readonly #work = new Map<string, { done: Promise<void>; isRunning: boolean; restUntil: number; unread: number }>();
+  readonly #work = new Map<string, Work>();
   #sliceEnd = 0;
 
   constructor(sql: Statements, projects: Projects, secrets: Secrets, closing: AbortSignal) {
@@ -124,56 +133,67 @@ export class History {
     return ids.length > 0;
   }
 
-  async #run(path: string, folders: string[], work: { restUntil: number; unread: number }): Promise<void> {
+  async #run(path: string, folders: string[], work: Work): Promise<void> {
     const began = performance.now();
     this.#sliceEnd = began + SLICE_MS;
     await this.#discover(folders);
     const project = this.#projects.idOf(path);
-    const pending: { file: SessionFile; size: number }[] = [];
-    for (const file of this.#sql.rows<SessionFile>(
-      'SELECT * FROM session_files WHERE project = ? ORDER BY number',
-      project,
-    )) {
-      const now = existsSync(file.path) ? statSync(file.path, { throwIfNoEntry: false }) : undefined;
-      if (!now) await this.#drop(file);
-      else if (stampOf(now) !== file.stamp) pending.push({ file, size: now.size });
-      if (performance.now() > this.#sliceEnd && !(await this.#breathe())) return;
-    }
+    const changed = await this.#changedFiles(project);
+    if (!changed) return;
     const lookMs = performance.now() - began;
-    work.unread = pending.reduce((sum, { file, size }) => sum + Math.max(0, size - file.position), 0);
+    work.unread = changed.reduce((sum, { file, size }) => sum + Math.max(0, size - file.position), 0);
 
     const shelf = this.#projects.shelf(project, 'chat');
     const sizeBefore = shelf.size;
+    const pending = changed.map(({ file }) => file);
     while (pending.length) {
-      // One transaction for many small files, since each commit adds a segment to the index.
-      const writes: (() => void)[] = [];
-      let rewritten: SessionFile | undefined;
-      for (
-        let next = pending[0];
-        next && !rewritten && (!writes.length || performance.now() < this.#sliceEnd);
-        next = pending[0]
-      ) {
-        const { file } = next;
-        const step = reading(file.path, (opened) => this.#read(file, opened));
-        if (step === 'rewritten') rewritten = file;
-        else if (step) {
-          writes.push(step.write);
-          work.unread -= step.file.position - file.position;
-          next.file = step.file;
-        }
-        if (!step || step === 'rewritten' || step.file.stamp) pending.shift();
-      }
-      this.#sql.writing(() => writes.map((write) => write()));
+      const rewritten = this.#indexSlice(pending, work);
       if (rewritten) {
         await this.#drop(rewritten);
         return this.#closing.aborted ? undefined : this.#run(path, folders, work);
       }
       if (pending.length && !(await this.#breathe())) return;
     }
-    const isBacklog = shelf.size - sizeBefore > Math.max(LARGE_BACKLOG, sizeBefore / 4);
-    while (isBacklog && (await this.#breathe()) && shelf.compact());
+    await this.#compactAfterBacklog(shelf, sizeBefore);
     if (lookMs > QUICK_LOOK_MS && !work.unread)
-      work.restUntil = performance.now() + Math.min(lookMs * LOOKS_APART, 5000);
+      work.restUntil = performance.now() + Math.min(lookMs * LOOKS_APART, LONGEST_REST_MS);
+  }
+
+  /** The project's files with something to read. Those that have gone are dropped. Undefined if the thread closes. */
+  async #changedFiles(project: number): Promise<{ file: SessionFile; size: number }[] | undefined> {
+    const files = this.#sql.rows<SessionFile>('SELECT * FROM session_files WHERE project = ? ORDER BY number', project);
+    const changed: { file: SessionFile; size: number }[] = [];
+    for (const file of files) {
+      const now = existsSync(file.path) ? statSync(file.path, { throwIfNoEntry: false }) : undefined;
+      if (!now) await this.#drop(file);
+      else if (stampOf(now) !== file.stamp) changed.push({ file, size: now.size });
+      if (performance.now() > this.#sliceEnd && !(await this.#breathe())) return undefined;
+    }
+    return changed;
+  }
+
+  /** Reads on for a slice, and takes finished files off `pending`. Stops at one that was rewritten, and gives it. */
+  #indexSlice(pending: SessionFile[], work: Work): SessionFile | undefined {
+    // One transaction for many small files, since each commit adds a segment to the index.
+    const writes: (() => void)[] = [];
+    let rewritten: SessionFile | undefined;
+    while (pending.length && !rewritten && (!writes.length || performance.now() < this.#sliceEnd)) {
+      const file = pending.shift() as SessionFile;
+      const step = reading(file.path, (opened) => this.#read(file, opened));
+      if (step === 'rewritten') rewritten = file;
+      else if (step) {
+        writes.push(step.write);
+        work.unread -= step.file.position - file.position;
+        if (!step.file.stamp) pending.unshift(step.file);
+      }
+    }
+    this.#sql.writing(() => writes.map((write) => write()));
+    return rewritten;
+  }
+
+  async #compactAfterBacklog(shelf: Shelf, sizeBefore: number): Promise<void> {
+    if (shelf.size - sizeBefore <= Math.max(LARGE_BACKLOG, sizeBefore / 4)) return;
+    while ((await this.#breathe()) && shelf.compact());
   }
 
   /** Lets other requests in. False once the thread is closing. */
