@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { frontEnd } from '../../support/calls.ts';
-import { filesUnder, makeHome, writeFiles } from '../../support/home.ts';
+import { commitAll, filesUnder, makeHome, writeFiles } from '../../support/home.ts';
 import { entryLine, remembering, writeSession } from '../../support/sessions.ts';
 
 const DAY = 86_400_000;
@@ -117,4 +117,11 @@ test('a time in the query, and the words around a message, help to find it', asy
 
   writeFiles(home.agentDir, { 'custom-pi.yaml': 'Memory:\n  History: no' });
   assert.deepEqual(await home.call('memory_search', { query: 'avocet' }), { results: [] });
+});
+
+test("a session that was copied from another system is not this project's", async (t) => {
+  const home = await makeHome(t, { model: null });
+  commitAll(home);
+  for (const cwd of ['C:\\Users\\me\\shop', 'shop']) writeSession(home, ['The bittern plan'], { cwd });
+  assert.deepEqual(await home.call('memory_search', { query: 'bittern' }), { results: [] });
 });

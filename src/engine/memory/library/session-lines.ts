@@ -1,5 +1,6 @@
 // Reads what people and models said out of Pi's session files, which may be huge, torn or still growing.
 import { readSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import { cut } from '../../search/excerpt.ts';
 import { ownWords, textOf } from '../../text/message.ts';
 import { KiB, MiB } from '../../text/units.ts';
@@ -66,14 +67,14 @@ function entriesAt(file: number, position: number): { entries: unknown[]; next: 
   return last ? { entries: [last], next: position + block.length } : { entries, next: position + start };
 }
 
-/** Undefined until the file has one. */
+/** Undefined until the file has one. A folder of another system, such as `C:\work`, is no project's here. */
 export function headerOf(file: number): { id: string; cwd: string } | undefined {
   const [first = ''] = readAt(file, 0, 8 * KiB)
     .toString()
     .trimStart()
     .split('\n', 1);
   const { type, id, cwd } = Object(parsed(Buffer.from(first)));
-  return type === 'session' && typeof cwd === 'string' && cwd ? { id: String(id), cwd } : undefined;
+  return type === 'session' && typeof cwd === 'string' && isAbsolute(cwd) ? { id: String(id), cwd } : undefined;
 }
 
 function saidIn(entry: unknown): Said | [] {
