@@ -125,3 +125,14 @@ test("a session that was copied from another system is not this project's", asyn
   for (const cwd of ['C:\\Users\\me\\shop', 'shop']) writeSession(home, ['The bittern plan'], { cwd });
   assert.deepEqual(await home.call('memory_search', { query: 'bittern' }), { results: [] });
 });
+
+test('a deleted message goes from the forks of its session too', async (t) => {
+  const home = await makeHome(t, { model: null });
+  const path = writeSession(home, ['The shrike is private', 'The wren is not']);
+  writeFileSync(join(dirname(path), 'fork.jsonl'), readFileSync(path, 'utf8').replace(/"id":"[^"]+"/, '"id":"fork"'));
+  const memory = remembering(frontEnd(home));
+  const [{ id }] = await memory.search('shrike');
+  await assert.rejects(memory.call('memory_edit', { action: 'edit', id, content: 'Other' }), /can only be deleted/);
+  await memory.call('memory_edit', { action: 'delete', id });
+  assert.deepEqual(await memory.texts('shrike wren'), ['The wren is not']);
+});

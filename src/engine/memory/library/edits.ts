@@ -19,6 +19,7 @@ export function factAt(facts: Facts, id: string, place: Place): Fact {
 
 /** What an agent overwrites can be restored. */
 export function edit(facts: Facts, { place, id, by, changes }: Edit): Fact {
+  if (id.startsWith('chat-')) throw new Error(`${id} is a message of a past conversation. It can only be deleted.`);
   const before = factAt(facts, id, place);
   if (before.kind === 'triplet' && (changes.text !== undefined || changes.importance !== undefined)) {
     throw new Error(`${id} is a triplet. To correct it, call triplet_store with "replaces": "${id}".`);

@@ -121,13 +121,17 @@ export class History {
     return this.progress(project);
   }
 
-  /** Takes one message out of the index. Its file is Pi's, and is left alone. */
+  /** Takes a message out of the index, with its other parts and its copies in forks. Pi's files are left alone. */
   forget(project: number, id: number): boolean {
-    const first = id - (id % STRIDE);
     const ids = this.#sql.values<number>(
-      `DELETE FROM messages WHERE id BETWEEN ? AND ? AND (id = ? OR entry = (SELECT nullif(entry, '') FROM messages WHERE id = ?))
-       AND EXISTS (SELECT 1 FROM session_files WHERE number = ? AND project = ?) RETURNING id`,
-      ...[first, first + STRIDE - 1, id, id, first / STRIDE, project],
+      `DELETE FROM messages WHERE id IN (
+         SELECT copy.id FROM messages AS one
+         CROSS JOIN session_files AS own ON own.number = one.id / ${STRIDE}
+         CROSS JOIN session_files AS file ON file.project = own.project AND one.at BETWEEN file.first_at AND file.last_at
+         CROSS JOIN messages AS copy ON copy.id BETWEEN file.number * ${STRIDE} AND (file.number + 1) * ${STRIDE} - 1
+         WHERE one.id = ? AND own.project = ? AND (copy.id = one.id OR (copy.entry = nullif(one.entry, '') AND copy.at = one.at))
+       ) RETURNING id`,
+      ...[id, project],
     );
     this.#projects.shelf(project, 'chat').remove(ids);
     return ids.length > 0;
