@@ -95,7 +95,7 @@ export const triplet_store = action({
   ) {
     refuseSecrets(
       call,
-      parts.subject,
+      `${parts.subject}: ${parts.object}`,
       `${parts.predicate}: ${parts.object}`,
       `${parts.subject} ${parts.predicate} ${parts.object}`,
       ...(tags ?? []),

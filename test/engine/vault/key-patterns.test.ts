@@ -37,6 +37,32 @@ test('keys, tokens and passwords are scrubbed by their looks', () => {
   assert.equal(scrubKeys('DB_PASSWORD=correct-horse-battery'), 'DB_PASSWORD=[redacted:secret]');
 });
 
+test('a secret is scrubbed in commands, variables, headers and markup', () => {
+  const places = [
+    'mysql -u root -p§ shop',
+    'deploy --password § --token §',
+    'sshpass -p § ssh build',
+    'curl -s -u admin:§ localhost',
+    'aws configure set aws_secret_access_key §',
+    'ENCRYPTION_KEY=§ APP_KEY=base64:§ SECRET_KEY_BASE="§" API_TOKEN_PROD=§',
+    "DB_PASSWORD='$§'",
+    'Authorization: Token §',
+    'authorization: bearer §',
+    'Cookie: theme=dark; session=§',
+    '**Password:** § and **API key**: `§`',
+    'https://§@example.invalid/maps?key=§',
+    '{\\"password\\": \\"§\\"}',
+    '{"auth": "§"}',
+    '<password>§</password>',
+    'Server=db;Pwd=§;',
+    'password:\t§',
+    'The password is: §',
+    '密码：§',
+    '\x1b[32mghp_§',
+  ];
+  for (const place of places) assert.doesNotMatch(scrubKeys(place.replaceAll('§', random(32))), /Zq8x/, place);
+});
+
 test('code and prose about secrets are left alone', () => {
   const texts = [
     'const token = getAccessToken(user);',
@@ -46,6 +72,11 @@ test('code and prose about secrets are left alone', () => {
     'postgres://app:$PASSWORD@db/app or postgres://postgres:postgres@localhost',
     'See task-runner-configuration-for-all-environments and sk-learn-compatible-estimators',
     'Commit 3f2a9c1d4e5b6a7f8091a2b3c4d5e6f708192a3b uses Bearer authentication',
+    'The password is argon2id hashed, and the token is base64url encoded',
+    'mysql -u root -p shop_production, or pass --password interactively',
+    'curl -u admin:$ADMIN_PASSWORD localhost',
+    'CACHE_KEY=user-profile-settings-v2 and the token refresh-interval-seconds',
+    'The cache key: 3f2a9c1d4e5b6a7f8091',
     'secret_key: /run/secrets/app_key',
     'https://example.invalid:8080/users/@me',
   ];

@@ -223,6 +223,7 @@ test('bad input is refused with its cause, and a damaged log is never overwritte
   await memory.call('vault_set', { key: 'DB_PASSWORD', value: 'plum-orchard-ladder' });
   await assert.rejects(memory.store(`The key is ghp_${'aB3d'.repeat(9)}`), /holds a key or a password/);
   await assert.rejects(memory.store('Log in with plum-orchard-ladder'), /holds a key or a password/);
+  await assert.rejects(memory.triplet('SMTP_PASSWORD', 'equals', 'Zq8xT3vLm5Kd'), /holds a key or a password/);
   await assert.rejects(memory.store(' \n'), /blank/);
   await assert.rejects(memory.store('x'.repeat(20_001)), /content/);
   await assert.rejects(memory.store('Soon', { valid_until: '2099-02-30' }), /must be a date/);
