@@ -48,10 +48,12 @@ export async function study(engine: Engine, model: string, signal: AbortSignal):
 
   let learned = 0;
   for (let batch = await nextBatch(engine, place); batch.length; batch = await nextBatch(engine, place)) {
-    const [known, lessons] = [await knownAbout(engine, place, batch), batch.map(({ id }) => id)];
+    const [found, lessons] = [await knownAbout(engine, place, batch), batch.map(({ id }) => id)];
+    // A value may have gone into the vault since it was queued.
+    const { texts, known } = secrets.fresh().data({ texts: batch, known: found });
     const drafts = await submission(engine, agent, {
-      ...{ model, signal, mayCall, instructions: INSTRUCTIONS, tool: SUBMIT, request: requestFor(batch, known) },
-      read: (submitted) => draftsFrom(submitted, batch, known, place.project),
+      ...{ model, signal, mayCall, instructions: INSTRUCTIONS, tool: SUBMIT, request: requestFor(texts, known) },
+      read: (submitted) => draftsFrom(submitted, texts, known, place.project),
     }).catch(async (error) => {
       if (error instanceof BadAnswer) {
         await store.transaction([

@@ -158,3 +158,12 @@ test('learning stops at its daily cap, with the cheaper model, and keeps the res
   await home.run(['--no-session', '-p', PROMPT]);
   assert.deepEqual([lessonsOf(home).length, (await home.call('memory_status')).queued], [1, 1]);
 });
+
+test('a value that went into the vault after it was said is not sent to be learned from', async (t) => {
+  const home = await makeHome(t);
+  await talk(home, `${PROMPT} Log in with plum-orchard-ladder.`);
+  await home.call('vault_set', { key: 'GATEWAY_PASSWORD', value: 'plum-orchard-ladder' });
+  home.model.add(submits(fact('Envoy')));
+  await home.call('memory_learn');
+  assert.doesNotMatch(JSON.stringify([lessonsOf(home), await home.call('triplet_list')]), /plum-orchard/);
+});
