@@ -55,19 +55,22 @@ export function claimOf(fact: Fact): string {
   return digest(`${verbOf(fact.predicate ?? '').key}\n${fact.text.normalize().replace(/\s+/g, ' ')}`);
 }
 
-/** Drops only what cannot carry meaning. Order, numbers, signs, flags and negations all stay. */
+/** Drops only what cannot carry meaning. Order, numbers, signs, flags, negations and commas ("No, do it") all stay. */
 function loosely(text: string): string {
   const words = text
     .normalize()
     .replace(/(?<=^|\s)\p{Lu}(?=\p{Ll})|^A /gu, (capital) => capital.toLowerCase())
-    .replace(/(?<=\p{L})[-_](?=\p{L})|(?<=[\p{L}\d])[.,;!]+(?=\s|$)/gu, ' ')
+    .replace(/(?<=[\p{L}\d])[.,;!]$/u, '')
     .split(/\s+/);
   return words.filter((word, index) => word && word !== 'the' && (index > 0 || !/^an?$/.test(word))).join(' ');
 }
 
+/** `job-runner` is the job runner, but `a-b.py` and `a_b.py` are two files. */
+const spaced = (name: string): string => (/[./]/.test(name) ? name : name.replace(/(?<=\p{L})[-_](?=\p{L})/gu, ' '));
+
 /** Equal for near-duplicates, and never for opposites. */
 export function likenessOf(fact: Fact): string {
   const { key, polarity } = verbOf(fact.predicate ?? '');
-  const said = fact.kind === 'triplet' ? [fact.subject, fact.object].map(entityKey) : [fact.text];
+  const said = fact.kind === 'triplet' ? [fact.subject, fact.object].map(entityKey).map(spaced) : [fact.text];
   return digest([fact.kind, fact.polarity, polarity, SYNONYMS.get(key) ?? key, ...said.map(loosely)].join('\n'));
 }

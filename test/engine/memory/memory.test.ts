@@ -75,6 +75,8 @@ test('records that differ in a number, a sign, an order or a negation are not al
     'Write C|Write C++',
     'Run ls -r|Run ls -R',
     'Take plan A|Take plan',
+    'No, deploy on Friday|No deploy on Friday',
+    'Name files like foo_bar|Name files like foo-bar',
   ];
   for (const [one, other] of pairs.map((pair) => pair.split('|'))) assert.notEqual(likeness(one), likeness(other), one);
 });
