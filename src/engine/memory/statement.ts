@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { stemOf } from '../search/terms.ts';
 import type { Fact } from './types.ts';
 
-const NEGATION = /\b(?:not|never|no longer|no more)\b/g;
+const NEGATION = /\b(?:not|never|no longer|no more|no)\b/g;
 const CONTRACTED: Record<string, string> = { ca: 'can', wo: 'will', sha: 'shall' };
 /** Predicates that mean the same, by stem. */
 const SYNONYMS = new Map(
@@ -68,9 +68,13 @@ function loosely(text: string): string {
 /** `job-runner` is the job runner, but `a-b.py` and `a_b.py` are two files. */
 const spaced = (name: string): string => (/[./]/.test(name) ? name : name.replace(/(?<=\p{L})[-_](?=\p{L})/gu, ' '));
 
-/** Equal for near-duplicates, and never for opposites. */
-export function likenessOf(fact: Fact): string {
-  const { key, polarity } = verbOf(fact.predicate ?? '');
+/** Whether it denies its claim, by its polarity or, in a record, by a predicate such as "does not prefer". */
+export const isDenial = (fact: Fact): boolean =>
+  fact.polarity === 'negative' || verbOf(fact.predicate ?? '').polarity === 'negative';
+
+/** Equal for near-duplicates, and never for opposites. With `denies` reversed, it is the likeness of its opposites. */
+export function likenessOf(fact: Fact, denies = isDenial(fact)): string {
+  const { key } = verbOf(fact.predicate ?? '');
   const said = fact.kind === 'triplet' ? [fact.subject, fact.object].map(entityKey).map(spaced) : [fact.text];
-  return digest([fact.kind, fact.polarity, polarity, SYNONYMS.get(key) ?? key, ...said.map(loosely)].join('\n'));
+  return digest([fact.kind, denies, SYNONYMS.get(key) ?? key, ...said.map(loosely)].join('\n'));
 }

@@ -45,11 +45,11 @@ test('a newer triplet supersedes what it contradicts, and merging never joins op
 
   await memory.triplet('job runner', 'depends on', 'queue', { confidence: 0.7 });
   await memory.triplet('the job-runner', 'requires', 'queue', { confidence: 0.9 });
-  await memory.triplet('job_runner', 'does not need', 'queue');
+  await memory.triplet('job_runner', 'does not fill', 'queue');
   await memory.triplet('queue', 'requires', 'job runner');
   assert.partialDeepStrictEqual(await memory.call('memory_prune'), { merged: 1 });
   assert.deepEqual((await memory.graph({ entity: 'queue', depth: 1 })).sort(), [
-    'job_runner → does not need → queue',
+    'job_runner → does not fill → queue',
     'queue → requires → job runner',
     'the job-runner → requires → queue',
   ]);
@@ -102,4 +102,25 @@ test('the pane shows what is learned and goes stale, and /triplets walks, correc
   app.press('y', KEY.enter);
   await app.sees('Nothing is known of it');
   assert.deepEqual(await memory.graph(), ['hono → runs on → bun']);
+});
+
+test('a contradiction is seen through other words, and without being pointed out again', async (t) => {
+  const memory = remembering(frontEnd(await makeHome(t, { model: null })));
+  await memory.triplet('job runner', 'depends on', 'redis');
+  await memory.triplet('job-runner', 'no longer needs', 'redis');
+  await memory.triplet('api', 'has', 'tests');
+  await memory.triplet('api', 'has no', 'tests');
+  await memory.triplet('api', 'listens on', '3000', { exclusive: true });
+  await memory.triplet('api', 'listens on', '4000');
+  await memory.triplet('api', 'listens on', '5000');
+  await memory.triplet('api', 'listens on', 'a socket', { exclusive: false });
+  assert.deepEqual((await memory.graph()).sort(), [
+    'api → has no → tests',
+    'api → listens on → 5000',
+    'api → listens on → a socket',
+    'job-runner → no longer needs → redis',
+  ]);
+  const id = await memory.store('tabs', { predicate: 'prefers' });
+  const denial = await memory.call('memory_store', { content: 'tabs', predicate: 'does not prefer' });
+  assert.partialDeepStrictEqual(denial, { isNew: true, superseded: [{ id }] });
 });

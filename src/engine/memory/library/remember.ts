@@ -1,6 +1,6 @@
 // What becomes of a new fact that repeats or contradicts a known one.
-import { claimOf, slotOf } from '../statement.ts';
-import type { Fact, Stored } from '../types.ts';
+import { claimOf, isDenial, likenessOf, slotOf } from '../statement.ts';
+import type { Fact, Stored, Triplet } from '../types.ts';
 import type { Facts } from './facts.ts';
 
 const isLive = ({ expiresAt }: Fact): boolean => !expiresAt || Date.parse(expiresAt) > Date.now();
@@ -31,21 +31,41 @@ function overrules({ source, updatedAt }: Fact, known: Fact): boolean {
   return updatedAt >= known.updatedAt && !(source.by === 'tool' && known.source.by === 'person');
 }
 
+/** The triplets that affirm this subject and predicate, of any object. */
+function inSlot(facts: Facts, { subject, predicate }: Triplet, project: number, condition = 'true'): Triplet[] {
+  const slot = slotOf(subject, predicate);
+  const query = `project = ? AND claim > ? AND claim < ? AND ${condition}`;
+  return facts.where<Triplet>(query, project, slot, `${slot.slice(0, -1)}\v`).filter((known) => !isDenial(known));
+}
+
+/** A subject that is known to have only one such object goes on so, unless the new triplet says otherwise. */
+function withExclusivity(facts: Facts, fact: Fact, project: number): Fact {
+  if (fact.kind !== 'triplet' || fact.exclusive !== undefined) return fact;
+  return inSlot(facts, fact, project, "body ->> 'exclusive'").length ? { ...fact, exclusive: true } : fact;
+}
+
+/** Its opposites in any wording, and the other objects where there can be only one. */
+function contradictedBy(facts: Facts, fact: Fact, project: number): Fact[] {
+  const opposites = [
+    ...facts.where('project = ? AND claim = ?', project, claimOf(fact)),
+    ...facts.where('project = ? AND likeness = ?', project, likenessOf(fact, !isDenial(fact))),
+  ].filter((known) => isDenial(known) !== isDenial(fact));
+  const isOnlyOne = fact.kind === 'triplet' && fact.exclusive && !isDenial(fact);
+  return isOnlyOne ? [...opposites, ...inSlot(facts, fact, project)] : opposites;
+}
+
 /** Stores a fact, once however often it is said, in place of those that it contradicts. `replaces` names more. */
-export function remember(facts: Facts, fact: Fact, replaces: Fact[] = []): Stored {
-  const [project] = facts.seenFrom(fact);
+export function remember(facts: Facts, given: Fact, replaces: Fact[] = []): Stored {
+  const [project] = facts.seenFrom(given);
+  const fact = withExclusivity(facts, given, project);
   if (fact.kind === 'record' && fact.idempotencyKey) {
     const [earlier] = facts.where('project = ? AND idempotency_key = ?', project, fact.idempotencyKey);
     if (earlier && isLive(earlier)) return { fact: earlier, isNew: false, superseded: [] };
   }
-  const sameClaim = facts.where('project = ? AND claim = ?', project, claimOf(fact));
-  const same = sameClaim.find(({ polarity }) => polarity === fact.polarity);
-  const slot =
-    fact.kind === 'triplet' && fact.exclusive && fact.polarity === 'positive' && slotOf(fact.subject, fact.predicate);
-  const rivals = slot
-    ? facts.where('project = ? AND claim > ? AND claim < ?', project, slot, `${slot.slice(0, -1)}\v`)
-    : [];
-  const contradicted = [...sameClaim, ...rivals.filter(({ polarity }) => polarity === 'positive'), ...replaces];
+  const same = facts
+    .where('project = ? AND claim = ?', project, claimOf(fact))
+    .find((known) => isDenial(known) === isDenial(fact));
+  const contradicted = [...contradictedBy(facts, fact, project), ...replaces];
   const superseded = [...new Map(contradicted.map((one) => [one.id, one])).values()].filter(
     ({ id }) => id !== same?.id,
   );
