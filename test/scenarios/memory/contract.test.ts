@@ -99,9 +99,14 @@ const CONTRACT = {
     const memory = open();
     const ids = new Set();
     for (let time = 0; time < 50; time++)
-      ids.add(await memory.store(time % 2 ? 'Tabs  are fine ' : 'Tabs are fine', time ? { ttlDays: 1 } : {}));
+      ids.add(
+        await memory.store(
+          time % 2 ? 'Tabs  are fine ' : 'Tabs are fine',
+          time ? { ttlDays: 1 } : { type: 'decision' },
+        ),
+      );
     assert.equal(ids.size, 1);
-    assert.partialDeepStrictEqual(await memory.search('tabs'), [{ expiresAt: null }]);
+    assert.partialDeepStrictEqual(await memory.search('tabs'), [{ expiresAt: null, type: 'decision' }]);
     assert.equal(
       await memory.store('First', { idempotency_key: 'k' }),
       await memory.store('Second', { idempotency_key: 'k' }),

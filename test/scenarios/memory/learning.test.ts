@@ -167,3 +167,14 @@ test('a value that went into the vault after it was said is not sent to be learn
   await home.call('memory_learn');
   assert.doesNotMatch(JSON.stringify([lessonsOf(home), await home.call('triplet_list')]), /plum-orchard/);
 });
+
+test('a fact that is confirmed and then denied in one batch ends up denied', async (t) => {
+  const home = await makeHome(t);
+  const memory = remembering(frontEnd(home));
+  await memory.triplet('gateway', 'uses', 'Envoy');
+  await talk(home);
+  await talk(home, 'On second thought the gateway does not use Envoy any more.');
+  home.model.add(submits(fact('Envoy'), fact('Envoy', { text: 2, predicate: 'does not use' })));
+  await memory.call('memory_learn');
+  assert.deepEqual(await memory.graph(), ['gateway → does not use → Envoy']);
+});

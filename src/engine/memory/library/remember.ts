@@ -1,6 +1,6 @@
 // What becomes of a new fact that repeats or contradicts a known one.
 import { claimOf, isDenial, likenessOf, slotOf } from '../statement.ts';
-import type { Fact, Stored, Triplet } from '../types.ts';
+import type { Fact, Origin, Stored, Triplet } from '../types.ts';
 import type { Facts } from './facts.ts';
 
 const isLive = ({ expiresAt }: Fact): boolean => !expiresAt || Date.parse(expiresAt) > Date.now();
@@ -9,19 +9,27 @@ const isLive = ({ expiresAt }: Fact): boolean => !expiresAt || Date.parse(expire
 export const nextTime = ({ updatedAt }: Fact): string =>
   new Date(Math.max(Date.now(), Date.parse(updatedAt) + 1)).toISOString();
 
-/** One fact with the best of two: it lasts as long as either would have, and a person's stays a person's. */
+const TRUST: Record<Origin['by'], number> = { person: 2, agent: 1, conversation: 1, tool: 0 };
+
+/**
+ * One fact with the best of two: it lasts as long as either would have, and keeps the more trusted source.
+ * It is dated by the later evidence and not by the clock, or it would outrank a denial that is still queued.
+ */
 export function joined(kept: Fact, other: Fact): Fact {
   const expiresAt = kept.expiresAt && other.expiresAt && ([kept.expiresAt, other.expiresAt].sort()[1] as string);
-  const { source } = other.source.by === 'person' && kept.source.by !== 'person' ? other : kept;
+  const { source } = TRUST[other.source.by] > TRUST[kept.source.by] ? other : kept;
   return {
     ...kept,
     ...(kept.kind === 'record' &&
-      other.kind === 'record' && { importance: Math.max(kept.importance, other.importance) }),
+      other.kind === 'record' && {
+        importance: Math.max(kept.importance, other.importance),
+        type: kept.type === 'fact' ? other.type : kept.type,
+      }),
     tags: [...new Set([...kept.tags, ...other.tags])],
     confidence: Math.max(kept.confidence, other.confidence),
     source,
     expiresAt,
-    updatedAt: nextTime(kept),
+    updatedAt: new Date(Math.max(Date.parse(kept.updatedAt), Date.parse(other.updatedAt)) + 1).toISOString(),
   };
 }
 
@@ -74,7 +82,7 @@ export function remember(facts: Facts, given: Fact, replaces: Fact[] = []): Stor
   if (stronger) return { fact: stronger, isNew: false, superseded: [] };
 
   const renewed = { ...fact, id: same?.id ?? fact.id, createdAt: same?.createdAt ?? fact.createdAt };
-  const kept = same && isLive(same) ? { ...joined({ ...same, ...renewed }, same), updatedAt: nextTime(same) } : renewed;
+  const kept = same && isLive(same) ? joined({ ...same, ...renewed }, same) : renewed;
   for (const known of superseded) {
     facts.remove(known);
     facts.setAside(known, 'superseded', kept);
