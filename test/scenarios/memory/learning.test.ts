@@ -178,3 +178,19 @@ test('a fact that is confirmed and then denied in one batch ends up denied', asy
   await memory.call('memory_learn');
   assert.deepEqual(await memory.graph(), ['gateway → does not use → Envoy']);
 });
+
+test('a restored memory comes back, whatever has taken its place', async (t) => {
+  const home = await makeHome(t, { files: { 'notes.txt': PROMPT } });
+  const memory = remembering(frontEnd(home));
+  await talk(home, 'Read', runs('cat notes.txt'));
+  home.model.add(submits(fact('Envoy')));
+  await memory.call('memory_learn');
+  const { superseded } = await memory.triplet('gateway', 'does not use', 'Envoy');
+  await memory.call('memory_restore', { id: superseded[0].id });
+  assert.deepEqual(await memory.graph(), ['gateway → uses → Envoy']);
+
+  const id = await memory.store('First', { idempotency_key: 'k', ttlDays: 1e-9 });
+  await memory.call('memory_prune');
+  await memory.store('Second', { idempotency_key: 'k' });
+  assert.deepEqual(await memory.call('memory_restore', { id }), { ids: [id] });
+});

@@ -34,8 +34,8 @@ export function joined(kept: Fact, other: Fact): Fact {
 }
 
 /** Whether a fact learned in the background may overrule one. Text from outside never overrules a person. */
-function overrules({ source, updatedAt }: Fact, known: Fact): boolean {
-  if (source.by === 'person' || source.by === 'agent') return true;
+function overrules({ source, updatedAt, restored }: Fact, known: Fact): boolean {
+  if (restored || source.by === 'person' || source.by === 'agent') return true;
   return updatedAt >= known.updatedAt && !(source.by === 'tool' && known.source.by === 'person');
 }
 
@@ -66,7 +66,7 @@ function contradictedBy(facts: Facts, fact: Fact, project: number): Fact[] {
 export function remember(facts: Facts, given: Fact, replaces: Fact[] = []): Stored {
   const [project] = facts.seenFrom(given);
   const fact = withExclusivity(facts, given, project);
-  if (fact.kind === 'record' && fact.idempotencyKey) {
+  if (fact.kind === 'record' && fact.idempotencyKey && !fact.restored) {
     const [earlier] = facts.where('project = ? AND idempotency_key = ?', project, fact.idempotencyKey);
     if (earlier && isLive(earlier)) return { fact: earlier, isNew: false, superseded: [] };
   }
