@@ -60,6 +60,7 @@ const CONTRACT = {
       source: { by: 'person', type: 'manual' },
     });
     assert.deepEqual(await memory.texts('Friday lint', { tag: 'OPS' }), ['Friday migrations']);
+    assert.deepEqual(await memory.texts('', { tag: 'ops' }), ['Friday migrations']);
     await memory.call('memory_edit', { action: 'edit', id, content: 'Weekend rollouts' });
     assert.deepEqual([await memory.texts('Friday'), await memory.texts('weekend')], [[], ['Weekend rollouts']]);
     await memory.call('memory_edit', { action: 'delete', id });
@@ -92,6 +93,7 @@ const CONTRACT = {
     const outsider = open(dashed);
     for (const memory of [open(two), outsider])
       assert.deepEqual(await memory.texts('pelican'), ['Pelican jokes are welcome']);
+    assert.equal((await outsider.call('memory_list', { project: 'global' })).items.length, 1);
     await assert.rejects(outsider.call('memory_edit', { action: 'delete', id }), /no memory/);
   },
 

@@ -173,8 +173,8 @@ export class Finder {
   /** For a query of only signs or grammar, such as `=>`, which the index leaves out. */
   #containing(literal: string, search: Search): Found[] {
     const { place, kinds, limit, tag } = search;
-    if (!literal) return [];
     const projects = this.#facts.seenFrom(place);
+    if (!literal) return tag ? this.#tagged(tag, search) : [];
     const pattern = `%${literal.replace(/[\\%_]/g, '\\$&')}%`;
     const whole = new RegExp(literal.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/^(?=\w)|(?<=\w)$/g, '\\b'), 'i');
     const facts = this.#facts
@@ -191,6 +191,15 @@ export class Finder {
         ? this.#sql.rows<ChatRow>(chatQuery, projects[0], pattern, 20 * limit).map(chatItem)
         : [];
     return [...facts, ...chat].filter(({ memory }) => whole.test(memory.text)).map(unranked);
+  }
+
+  #tagged(tag: string, search: Search): Found[] {
+    const query = `project IN (?, ?) AND ? IN (SELECT value FROM json_each(body, '$.tags')) ORDER BY updated_at DESC`;
+    return this.#facts
+      .where(query, ...this.#facts.seenFrom(search.place), tag)
+      .filter((fact) => this.#isWanted(fact, search))
+      .slice(0, search.limit)
+      .map((fact) => unranked({ memory: withStaleness(fact, search.place.root) }));
   }
 
   /** "What did we do yesterday?" has no word to look for, and is answered by what was asked then. */

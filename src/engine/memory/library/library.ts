@@ -145,8 +145,7 @@ export function library(database: () => Database, agentDir: string, closing: Abo
       }
     },
     listRecords: ({ place, limit }) =>
-      facts()
-        .seenFrom(place)
+      [...new Set(facts().seenFrom(place))]
         .flatMap((project) =>
           facts().where<MemoryRecord>(
             "project = ? AND kind = 'record' AND coalesce(expires_at, 9e15) > ? ORDER BY updated_at DESC LIMIT ?",
