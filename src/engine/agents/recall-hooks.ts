@@ -3,7 +3,7 @@ import { wrapTextWithAnsi } from '@earendil-works/pi-tui';
 import type { Engine } from '../engine.ts';
 import type { Stop } from '../feeds/feed.ts';
 import type { Memory } from '../memory/memory.ts';
-import { type Occasion, type Recalled, recall } from '../memory/recall.ts';
+import { type Occasion, type Recalled, recall, versionOf } from '../memory/recall.ts';
 import { soulOf } from '../memory/soul.ts';
 import { within } from '../patience.ts';
 import { cut } from '../search/excerpt.ts';
@@ -50,7 +50,7 @@ function occasionOf({ sessionManager }: ExtensionContext): Occasion {
   for (const entry of sessionManager.getBranch().toReversed()) {
     if (entry.type === 'compaction') firstKept ||= entry.firstKeptEntryId;
     if (entry.type === 'custom_message' && entry.customType === NOTICE) {
-      for (const { id } of (entry.details ?? []) as Recalled[]) if (id) known.add(id);
+      for (const one of (entry.details ?? []) as Recalled[]) if (one.id) known.add(versionOf(one));
     }
     if (entry.id !== firstKept) continue;
     since = Date.parse(entry.timestamp);

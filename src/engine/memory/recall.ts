@@ -11,7 +11,11 @@ export interface Recalled {
   kind: Kind | 'state';
   text: string;
   note: string;
+  updatedAt?: string;
 }
+
+/** A memory that has been corrected is worth recalling again. */
+export const versionOf = ({ id, updatedAt = '' }: Recalled): string => `${id} ${updatedAt}`;
 
 export interface Recall {
   /** For the model. */
@@ -21,7 +25,7 @@ export interface Recall {
 }
 
 export interface Occasion extends Pick<Reminding, 'present'> {
-  /** The ids of what has been recalled into this context already. */
+  /** The versions of what has been recalled into this context already. */
   known: ReadonlySet<string>;
 }
 
@@ -42,7 +46,7 @@ const NETWORK_MS = 800;
 /** A prompt goes without, rather than wait for a database that is busy. */
 const DATABASE_MS = 1000;
 
-/** What is worth adding to a prompt, from the first of its tiers that has anything. Mostly nothing. */
+/** What is worth adding to a prompt, from its tiers in order, up to the first that remembers anything. Mostly nothing. */
 export async function recall(
   engine: Engine,
   prompt: string,
@@ -87,27 +91,30 @@ export async function recall(
         kind: one.kind,
         text: one.text,
         note: labelsOf(one).join(', '),
+        updatedAt: one.kind === 'chat' ? undefined : one.updatedAt,
         line: describeMemory(one),
       }));
   }
 
+  const found: (Recalled & { line: string })[] = [];
   for (const tier of TIERS[intent]) {
-    const found = await linesOf(tier);
-    if (found.length === 0) continue;
-    let room = MOST_BYTES - PREAMBLE.length;
-    const fitting = found.filter(({ id, line }) => {
-      const size = Buffer.byteLength(line) + 1;
-      if (known.has(id) || size > room) return false;
-      room -= size;
-      return true;
-    });
-    const chosen = fitting.slice(0, MOST_ITEMS);
-    if (chosen.length === 0) return undefined;
-    memory.noteRecalled(chosen);
-    return {
-      content: [PREAMBLE, ...chosen.map(({ line }) => line)].join('\n'),
-      items: chosen.map(({ line, ...item }) => item),
-    };
+    const lines = await linesOf(tier);
+    found.push(...lines);
+    // There is always a load and a spend to report, so having one does not show that it was asked for.
+    if (lines.length && tier !== 'state') break;
   }
-  return undefined;
+  let room = MOST_BYTES - PREAMBLE.length;
+  const fitting = found.filter((one) => {
+    const size = Buffer.byteLength(one.line) + 1;
+    if (known.has(versionOf(one)) || size > room) return false;
+    room -= size;
+    return true;
+  });
+  const chosen = fitting.slice(0, MOST_ITEMS);
+  if (chosen.length === 0) return undefined;
+  memory.noteRecalled(chosen);
+  return {
+    content: [PREAMBLE, ...chosen.map(({ line }) => line)].join('\n'),
+    items: chosen.map(({ line, ...item }) => item),
+  };
 }

@@ -178,3 +178,13 @@ test('/memory adds, searches, edits, deletes and restores', async (t) => {
   await app.sees('Nothing has been removed');
   assert.ok(!app.output.includes('\x1b]52'));
 });
+
+test('live state does not hide a memory, and a corrected memory is recalled again', async (t) => {
+  const home = await makeHome(t);
+  const memory = remembering(frontEnd(home));
+  const id = await memory.store('The build container has 4 GB of RAM');
+  const app = await launch(t, { home });
+  assert.match(await added(app, 'How much RAM does the build container have?'), /has 4 GB/);
+  await memory.call('memory_edit', { action: 'edit', id, content: 'The build container has 8 GB of RAM' });
+  assert.match(await added(app, 'Size the heap for the build container'), /has 8 GB/);
+});
