@@ -1,3 +1,4 @@
+import { once } from '../once.ts';
 import { type Period, periodIn } from './periods.ts';
 import { stemOf, termsOf } from './terms.ts';
 import { EVERYDAY_WORDS, STOP_WORDS } from './vocabulary.ts';
@@ -23,18 +24,33 @@ export interface Query {
 const LONGEST = 2000;
 const MOST_TERMS = 48;
 
-let everyday: Set<string> | undefined;
+const HAN_RUN = /([\u4e00-\u9fff]{3,})/;
+/** Japanese writes its particles and endings in hiragana. */
+const KANA_GRAMMAR = /^[\u3041-\u309f]+$/;
+
+const everyday = once(() => new Set(EVERYDAY_WORDS.map(stemOf)));
+const segmenter = once(() => new Intl.Segmenter('zh', { granularity: 'word' }));
+
+/** Shows which pairs of characters only straddle two words. Lone characters stay together: they may be a new word. */
+function withHanWordsApart(text: string): string {
+  const apart = (run: string): string =>
+    Array.from(segmenter().segment(run), ({ segment }) => (segment.length > 1 ? ` ${segment} ` : segment)).join('');
+  return text.replace(new RegExp(HAN_RUN, 'g'), apart);
+}
 
 /** Any text is a query. It has no operators, so it cannot be malformed. */
 export function parseQuery(typed: string): Query {
   const text = typed.length > LONGEST ? `${typed.slice(0, LONGEST / 2)} ${typed.slice(-LONGEST / 2)}` : typed;
-  everyday ??= new Set(EVERYDAY_WORDS.map(stemOf));
   const { words, joins } = termsOf(text);
   const period = periodIn(text);
   const timeWords = termsOf(period?.words ?? '').words;
-  const roles = new Map<string, QueryTerm['role']>();
-  for (const word of words)
-    roles.set(word, timeWords.includes(word) ? 'time' : everyday.has(word) ? 'everyday' : 'topic');
+  const wholeWords = new Set(HAN_RUN.test(text) ? termsOf(withHanWordsApart(text)).words : words);
+  const roleOf = (word: string): QueryTerm['role'] => {
+    if (timeWords.includes(word)) return 'time';
+    if (!wholeWords.has(word) || KANA_GRAMMAR.test(word)) return 'join';
+    return everyday().has(word) ? 'everyday' : 'topic';
+  };
+  const roles = new Map(words.map((word) => [word, roleOf(word)]));
   const ends = <Item>(items: Item[], most: number): Item[] =>
     items.length > most ? [...items.slice(0, most / 2), ...items.slice(-most / 2)] : items;
   const terms = [

@@ -14,7 +14,8 @@ export const EVERYDAY_WORDS: readonly string[] = wordsIn(`add ago already anothe
   code continue create decide didnt discuss doesnt done dont earlier everything explain file find fine fix get give go
   good great hello help hey hi isnt keep kind know last let like likely look make many mention need new next now ok okay
   one please project put recall remember remind right run say see show something still sure take talk tell thank thing
-  think time try type update use want way well wont work write yes`);
+  think time try type update use user want way well wont work write yes
+  什么 怎么 如何 为什 这个 那个 一个 一下 我们 帮我 请帮 需要 可以 应该 之前 之后 现在 是否 使用 修改 谢谢`);
 
 /** Forms that a stemmer cannot join to their word. */
 export const IRREGULAR: ReadonlyMap<string, string> = new Map(

@@ -188,3 +188,18 @@ test('live state does not hide a memory, and a corrected memory is recalled agai
   await memory.call('memory_edit', { action: 'edit', id, content: 'The build container has 8 GB of RAM' });
   assert.match(await added(app, 'Size the heap for the build container'), /has 8 GB/);
 });
+
+test('recall goes by what a prompt is about, in Chinese and Japanese too', async (t) => {
+  const home = await makeHome(t);
+  const memory = remembering(frontEnd(home));
+  await memory.store('部署前先备份数据库');
+  await memory.store(`缓存规则：${'所有响应都经过网关再返回。'.repeat(80)}`);
+  await memory.store('コミットする前に必ずテストを実行してください');
+  await memory.store('The user prefers short commit messages');
+  const app = await launch(t, { home });
+  for (const prompt of ['この関数の名前を変更してください', '请帮我写一个排序函数', 'Rename the user variable'])
+    assert.equal(await added(app, prompt), '', prompt);
+  assert.match(await added(app, '部署之前需要做什么？'), /备份数据库/);
+  assert.match(await added(app, '缓存规则是什么？'), /缓存规则：/);
+  assert.match(await added(app, 'テストはいつ実行しますか'), /コミットする前/);
+});

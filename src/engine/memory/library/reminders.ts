@@ -17,11 +17,15 @@ export interface Reminders {
 
 const CONSIDERED = 24;
 const MOST = { asked: 6, unasked: 3 };
+/** In bytes, as the budget is. */
 const LONGEST = { fact: 700, chat: 420 };
 /** How much of what the prompt is about a memory has to cover. Chat is plentiful and was never chosen, so needs more. */
 const SHARE = { fact: 0.3, askedChat: 0.4, chat: 0.7 };
 /** One that scores less than this share of the best is only padding. */
 const TAIL = 0.4;
+
+const charactersIn = (bytes: number, text: string): number =>
+  Math.round((bytes * text.length) / Buffer.byteLength(text));
 
 /** The same request made before, if only for another ticket or port, says nothing new and may mislead. */
 function repeats({ role, text }: Chat, { words, literal }: Query): boolean {
@@ -53,7 +57,9 @@ export function remindersFor(finder: Finder, { isAboutThePast, ...search }: Remi
     return relevant
       .filter(({ score }) => score >= TAIL * (relevant[0]?.score ?? 0))
       .slice(0, isChat && !isAboutThePast ? MOST.unasked : MOST.asked)
-      .map(({ memory }) => ({ ...memory, text: excerpt(memory.text, query, length) }) as Memory);
+      .map(
+        ({ memory }) => ({ ...memory, text: excerpt(memory.text, query, charactersIn(length, memory.text)) }) as Memory,
+      );
   };
   return { facts: best(false, LONGEST.fact), chat: best(true, LONGEST.chat) };
 }
