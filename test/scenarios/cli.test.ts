@@ -203,6 +203,13 @@ for (const [what, [create, message]] of Object.entries(STRANGERS)) {
   });
 }
 
+test('a database whose first start got no further than its first page is taken up', async (t) => {
+  const home = await makeHome(t, { model: null });
+  sqlite('PRAGMA auto_vacuum = INCREMENTAL')(join(home.agentDir, 'session-state.db'));
+  const { stderr, code } = await home.run(['call', 'memory_store', '{"content": "Kept"}']);
+  assert.deepEqual([stderr, code], ['', 0]);
+});
+
 test('doctor says what works, and how to mend what does not', async (t) => {
   const well = await (await makeHome(t)).run(['doctor']);
   assert.match(well.stdout, /✓ Models +2 models from scripted/);

@@ -16,6 +16,13 @@ export function refuseUnlessOurs(path: string, applicationId: number, version: n
 }
 
 /**
+ * A first start writes one page before its tables, and may be seen or killed in between. Such a file has no write-ahead
+ * log, has never had a table, and has neither a version nor an application id.
+ */
+const isBlank = (header: Buffer): boolean =>
+  header[18] === 1 && [40, 60, 68].every((offset) => header.readInt32BE(offset) === 0);
+
+/**
  * Reads the header itself, because SQLite may roll back or checkpoint a file merely on opening it.
  * Only before any thread has the file open: closing it here would drop all of this process's locks on it.
  */
@@ -27,5 +34,6 @@ export function createOrInspect(path: string): void {
   closeSync(file);
   if (length === 0) return;
   const isSqlite = header.toString('latin1', 0, MAGIC.length) === MAGIC;
+  if (isSqlite && isBlank(header)) return;
   refuseUnlessOurs(path, isSqlite ? header.readInt32BE(68) : 0, header.readInt32BE(60));
 }
