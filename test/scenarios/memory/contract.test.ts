@@ -242,5 +242,11 @@ test('bad input is refused with its cause, and a damaged log is never overwritte
   await sleep(60);
   await assert.rejects(memory.call('memory_prune'), /Cannot read .*prune-log.json/);
   writeFiles(home.agentDir, { 'prune-log.json': '\ufeff[]\r\n' });
-  assert.partialDeepStrictEqual(await memory.call('memory_prune'), { expired: 1 });
+  const { id, expired } = await memory.call('memory_prune');
+  assert.equal(expired, 1);
+  const log = readFileSync(join(home.agentDir, 'prune-log.json'), 'utf8');
+  for (const field of ['source', 'tags', 'updatedAt']) {
+    writeFiles(home.agentDir, { 'prune-log.json': log.replace(`"${field}"`, '"other"') });
+    await assert.rejects(memory.call('memory_restore', { id }), /prune-log.json: the fact "Fleeting" has lost a field/);
+  }
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../errors.ts';
 import { PRUNE_LOG_FILE } from '../../paths.ts';
 import { MiB } from '../../text/units.ts';
-import type { Removal } from '../types.ts';
+import type { Fact, Removal } from '../types.ts';
 
 export interface Pruning {
   id: string;
@@ -14,8 +14,19 @@ export interface Pruning {
 const MOST_RUNS = 1000;
 const LARGEST = 64 * MiB;
 
-const isPruning = (run: Pruning): boolean =>
-  Array.isArray(run?.removed) && run.removed.every((one) => typeof one?.fact?.text === 'string');
+/** The file is there to be reviewed, so it may have been edited. A fact that is restored has to be whole. */
+function isWhole(fact: Fact): boolean {
+  const { id, project, kind, text, tags, source, confidence, updatedAt } = fact;
+  const parts = kind === 'triplet' ? [fact.subject, fact.predicate, fact.object] : [];
+  return (
+    [id, project, kind, text, source?.by, ...parts].every((part) => typeof part === 'string') &&
+    (kind === 'triplet' ? Boolean(fact.files) : Number.isFinite(fact.importance)) &&
+    Array.isArray(tags) &&
+    Number.isFinite(confidence + Date.parse(updatedAt))
+  );
+}
+
+const isPruning = (run: Pruning): boolean => Array.isArray(run?.removed) && run.removed.every((one) => one?.fact);
 
 /** What each pruning took out, whole, oldest first. Writers hold the database's lock. */
 export class PruneLog {
@@ -30,6 +41,8 @@ export class PruneLog {
     try {
       const runs = JSON.parse(new TextDecoder().decode(readFileSync(this.#path)).trim() || '[]');
       if (!Array.isArray(runs) || !runs.every(isPruning)) throw new Error('it is not a list of prunings');
+      const broken = runs.flatMap(({ removed }) => removed).find(({ fact }) => !isWhole(fact));
+      if (broken) throw new Error(`the fact ${JSON.stringify(broken.fact.text ?? broken.fact.id)} has lost a field`);
       return runs;
     } catch (error) {
       throw new Error(
