@@ -52,10 +52,13 @@ const PAGES: Record<string, string> = {
   'docs/settings.md': `\n${table(['Setting', 'Default', 'Meaning'], settingRows(SETTINGS, []))}\n`,
 };
 
+/** The formatter lines up a table's columns, which changes nothing in it. */
+const unpadded = (text: string): string => text.replace(/ +\|/g, ' |').replace(/\| -{3,}/g, '| ---');
+
 for (const [page, generated] of Object.entries(PAGES)) {
   const text = readFileSync(join(ROOT, page), 'utf8');
   const fresh = text.replace(GENERATED, () => generated);
-  if (fresh === text) continue;
+  if (unpadded(fresh) === unpadded(text)) continue;
   if (process.argv.includes('--check')) throw new Error(`${page} is out of date. Run: npm run docs`);
   writeFileSync(join(ROOT, page), fresh);
 }
