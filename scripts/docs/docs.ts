@@ -18,15 +18,18 @@ const GENERATED = /(?<=<!-- npm run docs writes this part -->\n)[\s\S]*?(?=<!-- 
 const table = (headings: string[], rows: string[][]): string =>
   [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |\n`).join('');
 
+const typeOf = ({ type = '', items, enum: choices }: JsonSchema): string =>
+  choices?.map((choice) => `\`${choice}\``).join(' or ') ?? (items ? `${typeOf(items)}[]` : type);
+
 function actions(): string {
   const listing = execFileSync(process.execPath, [join(ROOT, 'bin/custom-pi.js'), 'call', '--list'], {
     encoding: 'utf8',
   });
   const section = ({ name, description, risk, input }: Listed): string => {
-    const fields = Object.entries(input.properties ?? {}).map(([field, { type = '', items, description = '' }]) => [
+    const fields = Object.entries(input.properties ?? {}).map(([field, schema]) => [
       `\`${field}\``,
-      `${items ? `${items.type}[]` : type}${input.required?.includes(field) ? ', required' : ''}`,
-      description,
+      `${typeOf(schema)}${input.required?.includes(field) ? ', required' : ''}`,
+      schema.description ?? '',
     ]);
     const inputs = fields.length ? `\n${table(['Input', 'Type', 'Meaning'], fields)}` : '';
     return `\n### \`${name}\`\n\n${description} Risk: \`${risk}\`.\n${inputs}`;
