@@ -1,5 +1,6 @@
 // What a model is asked in order to learn triplets, and what is believed of its answer.
 import { type Static, Type } from 'typebox';
+import { choice } from '../actions/choice.ts';
 import { problemsWith } from '../schema.ts';
 import { excerpt } from '../search/excerpt.ts';
 import { parseQuery } from '../search/query.ts';
@@ -23,12 +24,12 @@ const name = (description: string): ReturnType<typeof Type.String> =>
 const TRIPLET = Type.Object({
   text: Type.Integer({ description: 'The number of the text that says so', minimum: 1 }),
   subject: name("A short name. For a file, its path from the project's top"),
-  subject_type: Type.Enum(ENTITY_TYPES),
+  subject_type: choice(ENTITY_TYPES),
   predicate: name(
     'A short verb, such as uses, depends on, configures, defines or calls. It may be negated: does not use',
   ),
   object: name('A short name or value'),
-  object_type: Type.Enum(ENTITY_TYPES),
+  object_type: choice(ENTITY_TYPES),
   confidence: Type.Number({
     description: '0.9 or more if stated outright, about 0.6 if only implied',
     minimum: 0,

@@ -109,7 +109,7 @@ function Triplets({ start }: { start: string }): ReactNode {
     {
       title: 'Types',
       cell: ({ subjectType, objectType }) =>
- theme.fg('dim', subjectType === 'other' && objectType === 'other' ? '' : `${subjectType}, ${objectType}`),
+        theme.fg('dim', subjectType === 'other' && objectType === 'other' ? '' : `${subjectType}, ${objectType}`),
       from: 90,
     },
     { title: 'Sure', cell: (edge) => standingOf(edge, theme), align: 'right' },

@@ -1,7 +1,10 @@
 import { Type } from 'typebox';
 import { action } from '../../engine/actions/action.ts';
+import { choice } from '../../engine/actions/choice.ts';
+import type { Agent } from '../../engine/agents/agent.ts';
 import { describeMemory } from '../../engine/memory/describe.ts';
 import { newRecord, tidyTags } from '../../engine/memory/drafts.ts';
+import type { Search } from '../../engine/memory/library/finder.ts';
 import { RECORD_TYPES, SOURCE_TYPES } from '../../engine/memory/types.ts';
 import {
   describeReceipt,
@@ -28,6 +31,12 @@ const content = Type.String({
 });
 const importance = Type.Optional(Type.Integer({ description: 'From 1 to 10; 5 by default', minimum: 1, maximum: 10 }));
 
+/** The prompt that led to a search has its words, and would be the first thing found. */
+function turnOf({ turn, session }: Agent): Search['present'] {
+  const prompt = session?.sessionManager.getEntry(turn.entry);
+  return prompt && { session: turn.session, since: Date.parse(prompt.timestamp) };
+}
+
 export const memory_search = action({
   name: 'memory_search',
   title: 'Search notes, known facts and past conversations',
@@ -45,7 +54,8 @@ export const memory_search = action({
   async run({ query, k = 5, tag, project }, call) {
     const { engine, caller, signal } = call;
     const place = placeIn(call, project);
-    const search = { place, query, kinds: engine.memory.kinds, limit: k, tag: tidyTags([tag ?? ''])[0] };
+    const present = caller.kind === 'agent' ? turnOf(caller.agent) : undefined;
+    const search = { place, query, kinds: engine.memory.kinds, limit: k, tag: tidyTags([tag ?? ''])[0], present };
     const patienceMs = caller.kind === 'person' && caller.via === 'cli' ? Number.POSITIVE_INFINITY : PATIENCE_MS;
     const { results, isComplete } = await engine.memory.search(search, patienceMs, signal);
     if (caller.kind === 'agent') engine.memory.noteRecalled(results, place);
@@ -66,7 +76,7 @@ export const memory_store = action({
     'Remember a fact, decision or preference for later conversations. It never expires unless you say so. Secrets are refused.',
   input: {
     content,
-    type: Type.Optional(Type.Enum(RECORD_TYPES, { description: '`fact` by default' })),
+    type: Type.Optional(choice(RECORD_TYPES, '`fact` by default')),
     importance,
     tags,
     project,
@@ -75,11 +85,9 @@ export const memory_store = action({
     predicate: Type.Optional(
       Type.String({ description: 'What is said of the content, such as `prefers`', maxLength: 100 }),
     ),
-    polarity: Type.Optional(
-      Type.Enum(['positive', 'negative'], { description: '`negative` for what is untrue or to be avoided' }),
-    ),
+    polarity: Type.Optional(choice(['positive', 'negative'], '`negative` for what is untrue or to be avoided')),
     confidence: Type.Optional(Type.Number({ description: 'From 0 to 1; 1 by default', minimum: 0, maximum: 1 })),
-    source_type: Type.Optional(Type.Enum(SOURCE_TYPES, { description: 'Where it came from' })),
+    source_type: Type.Optional(choice(SOURCE_TYPES, 'Where it came from')),
     idempotency_key: Type.Optional(
       Type.String({ description: 'A second call with this key stores nothing', maxLength: 200 }),
     ),
@@ -113,7 +121,7 @@ export const memory_edit = action({
   title: 'Change or delete a memory',
   description: 'Change a stored note, or delete any memory, by the id that memory_search gives.',
   input: {
-    action: Type.Enum(['edit', 'delete'], { description: 'What to do' }),
+    action: choice(['edit', 'delete'], 'What to do'),
     id: Type.String({ description: 'Its id' }),
     content: Type.Optional(content),
     tags,
@@ -125,6 +133,14 @@ export const memory_edit = action({
   risk: 'write',
   tool: 'searchable',
   kind,
+  judge: ({ action, id }) =>
+    action === 'delete' && /^\s*chat-/i.test(id)
+      ? {
+          steps: [
+            { text: 'delete a past message', risk: 'It takes a message out of memory, and that cannot be restored.' },
+          ],
+        }
+      : {},
   async run({ action, id: given, content, tags, importance, ttlDays }, call) {
     const { store, memory } = call.engine;
     const [place, id, by] = [placeIn(call), given.trim().toLowerCase(), originOf(call)];

@@ -1,5 +1,6 @@
 import { Type } from 'typebox';
 import { action } from '../../engine/actions/action.ts';
+import { choice } from '../../engine/actions/choice.ts';
 import { SCRATCHPAD, scratchpadIn } from '../../engine/agents/scratchpad.ts';
 import { refuseSecrets } from './shared.ts';
 
@@ -11,9 +12,7 @@ export const scratchpad = action({
   description:
     "Read or change this conversation's working notes, such as a plan or a to-do list. They survive compaction word for word.",
   input: {
-    action: Type.Optional(
-      Type.Enum(['read', 'append', 'write', 'clear'], { description: '`append` if there is text, else `read`' }),
-    ),
+    action: Type.Optional(choice(['read', 'append', 'write', 'clear'], '`append` if there is text, else `read`')),
     text: Type.Optional(Type.String({ description: 'What to append or write', maxLength: LONGEST })),
   },
   risk: 'write',

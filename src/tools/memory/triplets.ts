@@ -1,5 +1,6 @@
 import { Type } from 'typebox';
 import { action } from '../../engine/actions/action.ts';
+import { choice } from '../../engine/actions/choice.ts';
 import { describeMemory } from '../../engine/memory/describe.ts';
 import { newTriplet } from '../../engine/memory/drafts.ts';
 import { CONFIDENCE, ENTITY_TYPES } from '../../engine/memory/types.ts';
@@ -70,10 +71,8 @@ export const triplet_store = action({
     subject: name('An entity. For a file, its path in the project'),
     predicate: name('Such as `uses`, `depends on` or `does not use`'),
     object: name('An entity or a value'),
-    subject_type: Type.Optional(
-      Type.Enum(ENTITY_TYPES, { description: "It decides how long an agent's triplet lasts" }),
-    ),
-    object_type: Type.Optional(Type.Enum(ENTITY_TYPES, { description: '`other` by default' })),
+    subject_type: Type.Optional(choice(ENTITY_TYPES, "It decides how long an agent's triplet lasts")),
+    object_type: Type.Optional(choice(ENTITY_TYPES, '`other` by default')),
     confidence: Type.Optional(
       Type.Number({ description: 'From 0.4 to 1; 1 by default', minimum: CONFIDENCE.stored, maximum: 1 }),
     ),

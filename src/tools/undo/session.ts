@@ -1,5 +1,6 @@
 import { Type } from 'typebox';
 import { action, type Call } from '../../engine/actions/action.ts';
+import { choice } from '../../engine/actions/choice.ts';
 import { counted, DAY_MS, formatAge } from '../../engine/text/units.ts';
 import { describeRewind, type Rewind, rewind } from '../../engine/undo/rewind.ts';
 import type { Checkpoint, CheckpointSummary } from '../../engine/undo/types.ts';
@@ -39,10 +40,10 @@ export const session = action({
   description:
     "Save, list and restore named checkpoints of the project's files and the conversation. `compact` removes old checkpoints.",
   input: {
-    action: Type.Enum(['status', 'checkpoint', 'save', 'list', 'restore', 'compact'], {
-      type: 'string',
-      description: '`status`, `checkpoint` (or `save`), `list`, `restore` or `compact`',
-    }),
+    action: choice(
+      ['status', 'checkpoint', 'save', 'list', 'restore', 'compact'],
+      '`save` is the same as `checkpoint`',
+    ),
     label: Type.Optional(Type.String({ description: 'The name to save under, or to restore', maxLength: 200 })),
     id: Type.Optional(Type.Integer({ description: 'The checkpoint to restore' })),
     max_age_days: Type.Optional(Type.Number({ description: 'What `compact` keeps; 30 by default', minimum: 0 })),

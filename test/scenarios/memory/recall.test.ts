@@ -132,7 +132,9 @@ test("an agent's memories say whose they are, what it deletes can be restored, a
     calls('memory_store', { content: 'Sanderlings are fine' }),
     calls('memory_store', { text: 'the wrong argument' }),
     calls('memory_search', { query: 'anything', project: join(home.root, 'other') }),
+    calls('memory_edit', { action: 'delete', id: 'chat-4194304' }),
   ]);
+  assert.match(results[5], /cannot be restored/);
   assert.match(results[0], new RegExp(`"Curlews are off limits".*id ${id}`));
   assert.match(results[3], /content/);
   assert.match(results[4], /memories of another project/);
@@ -202,4 +204,17 @@ test('recall goes by what a prompt is about, in Chinese and Japanese too', async
   assert.match(await added(app, '部署之前需要做什么？'), /备份数据库/);
   assert.match(await added(app, '缓存规则是什么？'), /缓存规则：/);
   assert.match(await added(app, 'テストはいつ実行しますか'), /コミットする前/);
+});
+
+test("a model's search finds the past and not its own prompt, and every input that it sees has a type", async (t) => {
+  const home = await makeHome(t, { model: [calls('memory_search', { query: 'dunlin' }), says('Done.')] });
+  writeSession(home, ['The dunlin job runs at night']);
+  await home.run(['-p', 'Look up the dunlin job']);
+  const [found] = home.model.requests.at(-1).results;
+  assert.match(found, /runs at night/);
+  assert.doesNotMatch(found, /Look up/);
+
+  for (const { name, input } of JSON.parse((await home.run(['call', '--list'])).stdout)) {
+    for (const [field, { type }] of Object.entries(input.properties)) assert.ok(type, `${name}.${field}`);
+  }
 });
