@@ -1,7 +1,7 @@
 import type { Dispatcher } from 'undici';
 
 /** While a reply streams, it is read and drawn once in this long. Keys are still drawn at once. */
-export const FRAME_MS = 50;
+export const FRAME_MS = 40;
 /** A reply shorter than this is never held up. */
 const UNPACED_MS = 100;
 
