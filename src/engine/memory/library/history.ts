@@ -1,14 +1,13 @@
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, fstatSync, statSync } from 'node:fs';
 import { setImmediate as turn } from 'node:timers/promises';
 import type { Shelf } from '../../search/shelf.ts';
 import type { Statements } from '../../store/statements.ts';
 import { scrubKeys } from '../../vault/key-patterns.ts';
 import type { Secrets } from '../../vault/secrets.ts';
 import { placeOf } from '../place.ts';
-import { digest } from '../statement.ts';
 import type { Projects } from './projects.ts';
-import { headerOf, partsOf, readAt, saidAt } from './session-lines.ts';
+import { reading, seamOf, sessionFilesIn, stampOf } from './session-files.ts';
+import { headerOf, partsOf, saidAt } from './session-lines.ts';
 
 /** A message's id is its file's number times this, plus its position, so that neighbours have neighbouring ids. */
 export const STRIDE = 2 ** 22;
@@ -47,47 +46,12 @@ interface Work {
 
 /** The thread answers nothing else meanwhile, and other processes wait for the lock. */
 const SLICE_MS = 12;
-const SEAM_BYTES = 256;
 /** A look for changes that takes longer than this is not made for every search. */
 const QUICK_LOOK_MS = 3;
 const LOOKS_APART = 50;
 const LONGEST_REST_MS = 5000;
 const LARGE_BACKLOG = 5000;
 const MOST_DROPPED_AT_ONCE = 2000;
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
-function sessionFilesIn(folder: string, depth = 1): string[] {
-  return namesIn(folder).flatMap((name) =>
-    name.endsWith('.jsonl') ? join(folder, name) : depth ? sessionFilesIn(join(folder, name), depth - 1) : [],
-  );
-}
-
-/** A file that has gone or cannot be read is passed over. */
-function reading<Result>(path: string, work: (file: number) => Result): Result | undefined {
-  let file: number;
-  try {
-    if (!statSync(path).isFile()) return undefined;
-    file = openSync(path, 'r');
-  } catch {
-    return undefined;
-  }
-  try {
-    return work(file);
-  } finally {
-    closeSync(file);
-  }
-}
-
-const stampOf = ({ size, mtimeMs }: { size: number; mtimeMs: number }): string => `${size} ${mtimeMs}`;
-const seamOf = (file: number, position: number): string =>
-  digest(readAt(file, Math.max(0, position - SEAM_BYTES), Math.min(position, SEAM_BYTES)));
 
 /** Keeps the index of a project's sessions up with their files, a slice at a time. Several processes may do so at once. */
 export class History {
