@@ -1,8 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { attempt } from './errors.ts';
 import { expandHome } from './folders.ts';
-import { attempt, entryAt, globSource } from './gate/shell/glob.ts';
+import { entryAt, globSource } from './gate/shell/glob.ts';
 import { NEVER_COVERED } from './undo/limits.ts';
 
 interface Rule {

@@ -1,4 +1,5 @@
 import { type Dirent, readdirSync, type Stats } from 'node:fs';
+import { attempt } from '../errors.ts';
 import { IgnoreRules } from '../ignore-rules.ts';
 import { lookAt } from './blobs.ts';
 import { MOST_FILES } from './limits.ts';
@@ -19,13 +20,7 @@ interface Folder {
   folders: string[];
 }
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
+const entriesOf = (folder: string): Dirent[] => attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
 
 /** Lists the files of a project that git would not ignore. Only a folder that has changed is read again. */
 export class Listing {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { attempt } from '../../errors.ts';
 import { readFind } from './find.ts';
-import { attempt } from './glob.ts';
 import type { Call } from './inquiry.ts';
 import type { Change } from './loss.ts';
 import { downloadedFiles, isRemote } from './network.ts';

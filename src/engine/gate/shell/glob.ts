@@ -1,4 +1,5 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { attempt } from '../../errors.ts';
 import { allowance, CannotCheck, MOST_GLOB_ENTRIES } from './bounds.ts';
 
 const GLOB_PIECE = /\\.|(?<=^|\/)\*\*\/|\*+|\?|\[[!^]?(?:\[:\w+:\]|[^\]])+\]|./gs;
@@ -28,15 +29,6 @@ export function globSource(glob: string, inPaths = false): string {
 const isValid = (source: string): boolean => attempt(() => new RegExp(source)) !== undefined;
 
 export const globRegExp = (glob: string, flags = ''): RegExp => new RegExp(`^${globSource(glob)}$`, flags);
-
-/** For looking at files that may be missing, unreadable or impossibly named. */
-export function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
 
 export const entryAt = (path: string): Stats | undefined => attempt(() => lstatSync(path, { throwIfNoEntry: false }));
 

@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { attempt } from '../../errors.ts';
 import { realPath, shortPath } from '../../folders.ts';
 import { Coverage } from './coverage.ts';
-import { attempt, entryAt } from './glob.ts';
+import { entryAt } from './glob.ts';
 import { type Risk, risky, unknowable, type Where } from './inquiry.ts';
 import { isDiscarded, placeOf, temporaryFolders } from './places.ts';
 import { GENERATED } from './rebuildable.ts';

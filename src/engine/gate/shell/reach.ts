@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
+import { attempt } from '../../errors.ts';
 import { isInside, realPath, shortPath } from '../../folders.ts';
 import { type Guarded, reachedBy } from '../guarded.ts';
 import { LONGEST_PATH } from './bounds.ts';
 import { readArchiving, readCopy } from './changes.ts';
-import { attempt, entryAt } from './glob.ts';
+import { entryAt } from './glob.ts';
 import type { Call } from './inquiry.ts';
 import { type Change, isRecursive } from './loss.ts';
 import { Options } from './options.ts';

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { attempt, entryAt } from './glob.ts';
+import { attempt } from '../../errors.ts';
+import { entryAt } from './glob.ts';
 import { names } from './table.ts';
 
 /** Folders that tools make, whatever the project. */

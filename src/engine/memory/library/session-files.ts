@@ -1,18 +1,13 @@
 // Finding and opening session files, and telling whether one has changed.
 import { closeSync, openSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../errors.ts';
 import { digest } from '../statement.ts';
 import { readAt } from './session-lines.ts';
 
 const SEAM_BYTES = 256;
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
+const namesIn = (folder: string): string[] => attempt(() => readdirSync(folder)) ?? [];
 
 export function sessionFilesIn(folder: string, depth = 1): string[] {
   return namesIn(folder).flatMap((name) =>
@@ -22,13 +17,8 @@ export function sessionFilesIn(folder: string, depth = 1): string[] {
 
 /** A file that has gone or cannot be read is passed over. */
 export function reading<Result>(path: string, work: (file: number) => Result): Result | undefined {
-  let file: number;
-  try {
-    if (!statSync(path).isFile()) return undefined;
-    file = openSync(path, 'r');
-  } catch {
-    return undefined;
-  }
+  const file = attempt(() => (statSync(path).isFile() ? openSync(path, 'r') : undefined));
+  if (file === undefined) return undefined;
   try {
     return work(file);
   } finally {
